@@ -1,0 +1,98 @@
+"""Array types, and the few array idioms that several stages share."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import count, repeat
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
+    """Where consecutive runs of these lengths start and end: run i is `bounds[i]:bounds[i + 1]`."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def owners(bounds: Ints) -> Ints:
+    """For each item, the number of the run that holds it."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, joined."""
+    bounds = bounds_of(lengths)
+    joined: Ints = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+    return joined
+
+
+def reduce_runs(function: np.ufunc, table: Floats, bounds: Ints, rows: Ints | None = None) -> Floats:
+    """[runs, width]: `function` over each run of `table[rows]`, and 0 for an empty run.
+
+    Several times faster than `function.reduceat`, since the runs of one length are reduced as one block.
+    """
+    lengths = np.diff(bounds)
+    reduced = np.zeros((len(lengths), table.shape[1]), table.dtype)
+    order = np.argsort(lengths, kind="stable")
+    for runs in np.split(order, np.flatnonzero(np.diff(lengths[order], prepend=0)))[1:]:
+        items = np.arange(lengths[runs[0]])[:, None] + bounds[runs]
+        reduced[runs] = function.reduce(table.take(items if rows is None else rows[items], axis=0), axis=0)
+    return reduced
+
+
+def distinct(items: Sequence[Key]) -> tuple[list[Key], Ints]:
+    """The different items in order of appearance, and each item's index among them."""
+    first_seen: dict[Key, int] = {}
+    firsts = np.fromiter(map(first_seen.setdefault, items, count()), np.int64, len(items))
+    rank = np.cumsum(firsts == np.arange(len(items))) - 1
+    return list(first_seen), rank[firsts]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)  # This form cannot overflow.
+    return probabilities
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+class RowCache(Generic[Key]):
+    """Remembers the row that `compute` gives for each key, so that work on a word is done once.
+
+    It starts afresh when it is full, which keeps memory flat on an endless supply of new words.
+    """
+
+    def __init__(self, compute: Callable[[list[Key]], Array], capacity: int = 150_000) -> None:
+        self._compute = compute
+        self._capacity = capacity
+        self._slots: dict[Key, int] = {}
+        empty = compute([])
+        self._rows = np.empty((capacity, *empty.shape[1:]), empty.dtype)
+
+    def __call__(self, keys: list[Key]) -> Array:
+        """One row for each of `keys`, which are all different."""
+        if len(keys) > self._capacity:
+            return self._compute(keys)
+        slots = np.fromiter(map(self._slots.get, keys, repeat(-1)), np.int64, len(keys))
+        missing = np.flatnonzero(slots < 0)
+        if len(self._slots) + len(missing) > self._capacity:
+            self._slots.clear()
+            missing = np.arange(len(keys))
+        if len(missing):
+            new_keys = [keys[i] for i in missing.tolist()]
+            slots[missing] = new_slots = len(self._slots) + np.arange(len(missing))
+            self._rows[new_slots] = self._compute(new_keys)
+            self._slots.update(zip(new_keys, new_slots.tolist(), strict=True))
+        rows: Array = self._rows[slots]
+        return rows

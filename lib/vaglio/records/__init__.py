@@ -1,0 +1,1 @@
+"""Records: JSONL in and out, and the fields that commands agree on."""

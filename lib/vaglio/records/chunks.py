@@ -1,0 +1,66 @@
+"""Cutting the input into runs of whole lines, as large as has arrived and no larger."""
+
+import select
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+from typing import cast
+
+from vaglio import files
+from vaglio.errors import VaglioError
+
+CHUNK_BYTES = 1 << 18
+MAX_LINE_BYTES = 1 << 28
+_PATIENCE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole lines of one input. Without `more_waiting`, the next read may block for long."""
+
+    source: str
+    first_line: int
+    data: bytes
+    more_waiting: bool
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        # Only a line feed ends a line: U+2028 and U+0085 may stand unescaped in a JSON string.
+        return enumerate(self.data.split(b"\n"), self.first_line)
+
+
+def read_chunks(paths: Sequence[Path]) -> Iterator[Chunk]:
+    """The lines of the files in turn, or of stdin if there are none."""
+    for path in paths or [files.STANDARD]:
+        with files.reading(path) as stream:
+            yield from _chunks_of(cast(BufferedIOBase, stream), files.name_of(path))
+
+
+def _chunks_of(stream: BufferedIOBase, source: str) -> Iterator[Chunk]:
+    line, buffer, whole = 1, bytearray(), 0
+    deadline = 0.0
+    while piece := stream.read1(CHUNK_BYTES):
+        if b"\n" in piece:
+            deadline = deadline if whole else time.monotonic() + _PATIENCE_SECONDS
+            whole = len(buffer) + piece.rindex(b"\n") + 1
+        buffer += piece
+        if len(buffer) - whole > MAX_LINE_BYTES:
+            line += buffer.count(b"\n")
+            raise VaglioError(f"{source}:{line}: the line is longer than {MAX_LINE_BYTES >> 20} MB; split it")
+        full = whole >= CHUNK_BYTES
+        if whole and (full or not _arrives_by(stream, deadline)):
+            more_waiting = full and _arrives_by(stream, time.monotonic() + _PATIENCE_SECONDS)
+            yield Chunk(source, line, bytes(buffer[: whole - 1]), more_waiting)
+            line += buffer.count(b"\n")
+            del buffer[:whole]
+            whole = 0
+    if buffer:
+        yield Chunk(source, line, bytes(buffer), more_waiting=False)
+
+
+def _arrives_by(stream: BufferedIOBase, deadline: float) -> bool:
+    with suppress(OSError, ValueError):  # A stream without a descriptor is in memory, and never blocks.
+        return bool(select.select([stream], [], [], max(0.0, deadline - time.monotonic()))[0])
+    return True

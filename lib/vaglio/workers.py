@@ -1,0 +1,81 @@
+"""Spreading work over the cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from vaglio.errors import VaglioError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_ITEMS_BEFORE_WORKERS = 2
+_work: Callable[[Any], Any]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_stream(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int, more_waiting: Callable[[Item], bool]
+) -> Iterator[Result]:
+    """`map(work, items)` on `jobs` processes, in order and in bounded memory.
+
+    After an item without `more_waiting`, every result so far is given before the next item is asked for,
+    so a line on an open pipe gets its answer. The first items are done here: a small input starts no
+    workers, and the workers of a large one are forked with the models loaded and the caches warm.
+    """
+    pool: ProcessPoolExecutor | None = None
+    pending: deque[Future[Result]] = deque()
+    try:
+        for number, item in enumerate(items):
+            busy = more_waiting(item)
+            if jobs == 1 or number < _ITEMS_BEFORE_WORKERS or not (busy or pool):
+                yield work(item)
+                continue
+            pool = pool or ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start, (work,))
+            pending.append(pool.submit(_run, item))
+            while len(pending) > (2 * jobs if busy else 0):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise VaglioError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def map_threads(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
+    """`map(work, items)` on `jobs` threads, for work that is done in C: they share the data and the imports."""
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(min(jobs, len(items))) as pool:  # Its threads are daemons, so Ctrl-C does not wait for them.
+        return list(pool.imap(work, items))
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _run(item: Any) -> Any:
+    return _work(item)
+
+
+def _end_with_parent() -> None:
+    """A killed parent cannot shut its pool down, and the workers would wait for it for ever."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    signal.raise_signal(signal.SIGKILL)
