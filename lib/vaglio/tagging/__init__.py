@@ -1,0 +1,1 @@
+"""Tagging: from a text to sentences and tokens, each with its lemma and parts of speech."""

@@ -1,0 +1,84 @@
+"""Tagged texts, and the `tokens` field that carries them from one command to the next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import xxhash
+
+from vaglio.arrays import Bools, Ints, bounds_of, distinct
+
+TOKENS_FIELD = "tokens"
+_WORD_COLUMNS = ("form", "lemma", "pos", "xpos")
+_NUMBER_COLUMNS = ("start", "sent")
+
+
+class Word(NamedTuple):
+    form: str
+    lemma: str
+    pos: str
+    xpos: str
+
+
+@dataclass(frozen=True)
+class TaggedTexts:
+    """The tokens of some texts, end to end. Work on a word is done once, for its entry in `words`."""
+
+    words: list[Word]
+    word: Ints  # [tokens] into words
+    start: Ints  # [tokens] code points into the text
+    sent: Ints  # [tokens] the sentence, counted within the text
+    bounds: Ints  # [texts + 1] into the tokens
+
+    @classmethod
+    def from_columns(cls, texts: Sequence[dict[str, Any]]) -> Self:
+        """The inverse of `columns`."""
+        joined = {name: list(chain.from_iterable(text[name] for text in texts)) for name in _WORD_COLUMNS}
+        words, word = distinct(list(zip(*joined.values(), strict=True)))
+        start, sent = (
+            np.fromiter(chain.from_iterable(text[name] for text in texts), np.int64) for name in _NUMBER_COLUMNS
+        )
+        return cls([Word(*w) for w in words], word, start, sent, bounds_of([len(t["form"]) for t in texts]))
+
+    def columns(self) -> Iterator[dict[str, Any]]:
+        """For each text, the parallel lists of its `tokens` field."""
+        table = np.array(list(chain.from_iterable(self.words)), object).reshape(-1, len(_WORD_COLUMNS))
+        form, lemma, pos, xpos = table[self.word].T.tolist()
+        start, sent = self.start.tolist(), self.sent.tolist()
+        for a, b in pairwise(self.bounds.tolist()):
+            yield {
+                "form": form[a:b],
+                "lemma": lemma[a:b],
+                "pos": pos[a:b],
+                "xpos": xpos[a:b],
+                "start": start[a:b],
+                "sent": sent[a:b],
+            }
+
+    @cached_property
+    def ends_sentence(self) -> Bools:
+        """[tokens]"""
+        ends: Bools = self.sent != np.roll(self.sent, -1)
+        ends[self.bounds[1:][np.diff(self.bounds) > 0] - 1] = True
+        return ends
+
+
+def text_digest(text: str) -> str:
+    """Stands for the text in the fields that are made from it, so that an edit to it is noticed."""
+    return xxhash.xxh3_64_hexdigest(text.encode())
+
+
+def is_well_formed(tokens: dict[str, Any]) -> bool:
+    """Whether a `tokens` field still has all its lists, equally long and of the right types."""
+    try:
+        for name in _WORD_COLUMNS:
+            if not all(tokens[name]) or not isinstance("".join(tokens[name]), str):
+                return False
+        return len({len(tokens[name]) for name in _WORD_COLUMNS + _NUMBER_COLUMNS}) == 1 and all(
+            isinstance(sum(tokens[name]), int) for name in _NUMBER_COLUMNS
+        )
+    except (KeyError, TypeError):
+        return False
