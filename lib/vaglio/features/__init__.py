@@ -1,0 +1,1 @@
+"""Features: what the learners see of a tagged text."""

@@ -1,0 +1,195 @@
+"""The `featurize` stage, and the recipe by which later stages know how the features were made."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol, Self
+
+import orjson
+import xxhash
+
+from vaglio import bundled
+from vaglio.arrays import Ints
+from vaglio.bundled import Reference
+from vaglio.errors import BadRecordError, UsageError, VaglioError
+from vaglio.features.token_vectors import TokenVectors
+from vaglio.lexicons import lexicon
+from vaglio.lexicons.lexicon import Lexicon
+from vaglio.records import jsonl
+from vaglio.records.jsonl import Record
+from vaglio.records.stream import Batch
+from vaglio.tagging import tagger
+from vaglio.tagging.stage import TagOptions, TagStage
+from vaglio.tagging.tokens import TaggedTexts, text_digest
+
+FEATURES_FIELD = "features"
+BUNDLED = "bundled"
+"""As a `--lexicon`, all the bundled lexicons of the language."""
+_LAYOUT = 1
+
+Shape = Literal["2d", "3d"]
+
+
+class Features(Protocol):
+    """The features of some texts."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self: ...
+    def take(self, texts: Ints) -> Self: ...
+    def __len__(self) -> int: ...
+
+
+class Extractor(Protocol):
+    GROUPS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str]) -> None: ...
+    def __call__(self, tagged: TaggedTexts) -> Any: ...
+    def encode(self, features: Any) -> Iterator[Any]: ...
+    def decode(self, encoded: Sequence[Any]) -> Any: ...
+    def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]: ...
+
+
+def extractor_type(shape: Shape) -> type[Extractor]:
+    if shape == "3d":
+        return TokenVectors
+    from vaglio.features.text.vectors import TextVectors
+
+    return TextVectors
+
+
+@dataclass(frozen=True)
+class FeatureOptions:
+    tagging: TagOptions = field(default_factory=TagOptions)
+    lexicons: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+
+
+class FeatureStage:
+    def __init__(self, shape: Shape, tags: TagStage, lexicons: dict[str, Lexicon], without: Collection[str]) -> None:
+        self.shape = shape
+        self.tags = tags
+        self.lexicons = lexicons
+        self.without = sorted(set(without))
+        self.extractor = extractor_type(shape)(lexicons, self.without)
+        digests = [tags.reference.digest, *(lexicon.archive.digest for lexicon in lexicons.values())]
+        self.digest = xxhash.xxh3_64_hexdigest(orjson.dumps([_LAYOUT, shape, tags.text_field, self.without, digests]))
+
+    @classmethod
+    def choose(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
+        """The stage that the options ask for. The tagger and the text field follow `first` unless they are set."""
+        tags = TagStage.choose(options.tagging, first)
+        lexicons = _open_lexicons(options.lexicons or (BUNDLED,), tags.tagger.language)
+        groups = extractor_type(shape).GROUPS
+        without = [name.strip() for names in options.without for name in names.split(",")]
+        for name in without:
+            if name not in (*groups, *lexicons):
+                raise UsageError(
+                    f"--without {name}: no such group or lexicon; choose from {', '.join((*groups, *lexicons))}"
+                )
+        kept = {name: found for name, found in lexicons.items() if name not in without}
+        return cls(shape, tags, kept, [name for name in without if name in groups])
+
+    @classmethod
+    def continuing(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
+        """For a trainer: the stage that made the features of `first`, or `choose` if it has none."""
+        match _recipe_of(first):
+            case None:
+                return cls.choose(shape, options, first)
+            case {"shape": str(found)} if found != shape:
+                raise VaglioError(
+                    f"the records have --{found} features, and this trainer needs --{shape}; change featurize"
+                )
+            case recipe:
+                stage = cls._from_recipe(shape, recipe)
+        if not stage._agrees_with(options):
+            raise UsageError("the records were featurized with other options; give the options to featurize alone")
+        return stage
+
+    @classmethod
+    def _from_recipe(cls, shape: Shape, recipe: dict[str, Any]) -> Self:
+        try:
+            tags = TagStage(tagger.Tagger(Reference(**recipe["tagger"]).open(tagger.KIND)), recipe["field"])
+            lexicons = {
+                entry["name"]: lexicon.load_lexicon(Reference(entry["path"], entry["digest"]).open(lexicon.KIND))
+                for entry in recipe["lexicons"]
+            }
+            stage = cls(shape, tags, lexicons, recipe["without"])
+        except (AttributeError, KeyError, TypeError):
+            stage = None
+        if stage is None or stage.digest != recipe.get("digest"):
+            raise VaglioError("the features were edited, or made by another release; run featurize again")
+        return stage
+
+    def _agrees_with(self, options: FeatureOptions) -> bool:
+        asked = options.tagging
+        if (
+            asked.language not in (None, self.tags.tagger.language)
+            or asked.text_field not in (None, self.tags.text_field)
+            or (asked.tagger and tagger.Tagger.open(asked.tagger).archive.digest != self.tags.reference.digest)
+        ):
+            return False
+        if not (options.lexicons or options.without):
+            return True
+        same_tagging = TagOptions(None, self.tags.reference.location, self.tags.text_field)
+        return self.choose(self.shape, replace(options, tagging=same_tagging), {}).digest == self.digest
+
+    def recipe(self) -> dict[str, Any]:
+        return {
+            "shape": self.shape,
+            "digest": self.digest,
+            "field": self.tags.text_field,
+            "without": self.without,
+            "tagger": asdict(self.tags.reference),
+            "lexicons": [{"name": name, **asdict(Reference.to(x.archive))} for name, x in self.lexicons.items()],
+        }
+
+    def __call__(self, batch: Batch, *, readable: bool = False) -> bytes:
+        tagged = self.tags.tagged(batch.records, add_tokens=True)
+        recipe = orjson.Fragment(orjson.dumps(self.recipe()))
+        key = "values" if readable else "packed"
+        contents = self.extractor.readable(tagged) if readable else self.extractor.encode(self.extractor(tagged))
+        for record, content in zip(batch.records, contents, strict=True):
+            record[FEATURES_FIELD] = {"recipe": recipe, "digest": self._text_digest(record), key: content}
+        return jsonl.encode_all(batch.records)
+
+    def check(self, record: Record) -> None:
+        """For a trainer: the record has a text, and no features of another recipe."""
+        self.tags.check(record)
+        if (recipe := _recipe_of(record)) is not None and recipe.get("digest") != self.digest:
+            raise BadRecordError(
+                "the features have another recipe than the first record's; featurize all records alike"
+            )
+
+    def features(self, records: list[Record]) -> Features:
+        """Of records that passed `check`: those that they carry, or new ones if any is missing or stale."""
+        try:
+            if all(record[FEATURES_FIELD]["digest"] == self._text_digest(record) for record in records):
+                return self.extractor.decode([record[FEATURES_FIELD]["packed"] for record in records])  # type: ignore[no-any-return]
+        except (KeyError, TypeError, ValueError):
+            pass
+        return self.extractor(self.tags.tagged(records))  # type: ignore[no-any-return]
+
+    def _text_digest(self, record: Record) -> str:
+        return text_digest(record[self.tags.text_field])
+
+
+def _recipe_of(record: Record) -> dict[str, Any] | None:
+    match record.get(FEATURES_FIELD):
+        case {"recipe": dict(recipe)}:
+            return recipe
+    return None
+
+
+def _open_lexicons(names: Sequence[str], language: str) -> dict[str, Lexicon]:
+    """Each lexicon once, under its file's name without the ending."""
+    paths = [path for name in names for path in (bundled.lexicon_paths(language) if name == BUNDLED else [Path(name)])]
+    if not paths:
+        raise UsageError(
+            f"no lexicons are bundled for {language!r}; make some with build-lexicon and name them with --lexicon"
+        )
+    lexicons: dict[str, Lexicon] = {}
+    for path in paths:
+        opened = lexicon.open_lexicon(path)
+        if all(opened.archive.digest != other.archive.digest for other in lexicons.values()):
+            lexicons[f"{path.stem}-{len(lexicons) + 1}" if path.stem in lexicons else path.stem] = opened
+    return lexicons

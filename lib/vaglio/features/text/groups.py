@@ -1,0 +1,103 @@
+"""What a group of features is made from, and the two kinds of result that it can give."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from vaglio.arrays import Array, Floats, Ints, owners
+from vaglio.lexicons.lexicon import Lexicon
+from vaglio.tagging.tokens import TaggedTexts
+
+_MIXER = np.uint32(0x9E3779B1)
+
+
+class Presence(NamedTuple):
+    """Occurrences of features that a text either has or lacks, from a set too large to list."""
+
+    text: Ints  # [occurrences]
+    hash: Array  # [occurrences] uint32
+    name: Callable[[int], str]
+    """Of one occurrence. Only `--readable` and `--explain` pay for names."""
+
+
+class Numbers(NamedTuple):
+    """Features that every text has a value for."""
+
+    names: Sequence[str]
+    values: Array  # [texts, names]
+
+
+Found = Iterator[Presence | Numbers]
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Tagged texts, with what is known of each of their words."""
+
+    tagged: TaggedTexts
+    facts: Array  # [words] of `words.FACTS`
+    lexicons: dict[str, tuple[Lexicon, Ints]]
+    """Each lexicon, with each word's row in it."""
+
+    def __len__(self) -> int:
+        return len(self.tagged.bounds) - 1
+
+    def __getitem__(self, fact: str) -> Array:
+        """[tokens]"""
+        values: Array = self.facts[fact][self.tagged.word]
+        return values
+
+    @cached_property
+    def text(self) -> Ints:
+        """[tokens]: the text that each belongs to."""
+        return owners(self.tagged.bounds)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.tagged.bounds)
+
+    def sum(self, values: Array) -> Floats:
+        """[texts] from [tokens]"""
+        return np.bincount(self.text, values, len(self)).astype(np.float64)
+
+    def counts(self, kinds: Ints, width: int) -> Floats:
+        """[texts, width]: how many tokens are of each kind."""
+        return np.bincount(self.text * width + kinds, minlength=len(self) * width).reshape(-1, width).astype(np.float64)
+
+
+def hash_of(item: str) -> int:
+    return xxhash.xxh32_intdigest(item.encode())
+
+
+def mixed(hashes: Array, more: Array) -> Array:
+    """The hash of two things in a row. Its high bits are the well-mixed ones."""
+    joined: Array = ((hashes ^ (hashes >> 15)) + more) * _MIXER
+    return joined
+
+
+def ngrams(items: Array, text: Ints, sizes: range, name: Callable[[int, int], str], salt: str = "") -> Found:
+    """Every run of `items` (uint32) within one text. A run's hash extends the shorter run's, all at once.
+
+    `name` spells the items from a start to an end.
+    """
+    hashes = np.full(len(items), hash_of(salt), np.uint32)
+    for size in range(1, min(sizes.stop, len(items) + 1)):
+        count = len(items) - size + 1
+        hashes = mixed(hashes[:count], items[size - 1 :])
+        if size in sizes:
+            starts = np.flatnonzero(text[:count] == text[size - 1 :])
+            yield Presence(text[starts], hashes[starts], partial(_name_of_run, name, starts, size))
+
+
+def _name_of_run(name: Callable[[int, int], str], starts: Ints, size: int, occurrence: int) -> str:
+    return name(int(starts[occurrence]), int(starts[occurrence]) + size)
+
+
+def token_ngrams(texts: Texts, fact: str, sizes: range) -> Found:
+    """N-grams of a fact that is a string, and so has a twin named `FACT_hash`."""
+    spelled, word = texts.facts[fact], texts.tagged.word
+    return ngrams(texts[f"{fact}_hash"], texts.text, sizes, lambda start, end: " ".join(spelled[word[start:end]]))

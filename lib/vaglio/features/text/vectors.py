@@ -1,0 +1,165 @@
+"""The table of feature groups, and the vectors that they make together.
+
+Features that are present or absent are hashed, so no pass over the corpus is needed to list them.
+"""
+
+import binascii
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from vaglio.arrays import Array, Ints, RowCache, bounds_of, ranges
+from vaglio.features.text import lexical, semantic, syntactic
+from vaglio.features.text.groups import Found, Numbers, Presence, Texts
+from vaglio.features.text.words import facts_of
+from vaglio.lexicons.lexicon import Lexicon
+from vaglio.tagging.tokens import TaggedTexts, Word
+
+PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
+    "char-ngrams": lexical.character_ngrams,
+    "word-ngrams": lexical.word_ngrams,
+    "lemma-ngrams": lexical.lemma_ngrams,
+    "repetitions": lexical.repetition_of_ngram_chars,
+    "coarse-pos-ngrams": syntactic.coarse_pos_ngrams,
+    "fine-pos-ngrams": syntactic.fine_pos_ngrams,
+    "polarity-ngrams": semantic.lemma_sentiment_polarity_ngrams,
+    "polarity-modifier": semantic.polarity_modifier,
+}
+"""A group's place here is part of its features' ids, which models store: add new groups at the end."""
+NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
+    "tokens": lexical.number_of_tokens,
+    "mentions": lexical.number_of_mentions,
+    "hashtags": lexical.number_of_hashtags,
+    "punctuation": lexical.punctuation,
+    "pos-distribution": syntactic.coarse_pos_distribution,
+    "emoticons": semantic.emoticons_presence,
+    "pmi": semantic.pmi_score,
+    "polarity-distribution": semantic.sentiment_polarity_distribution,
+    "frequent-polarity": semantic.most_frequent_sentiment_polarity,
+    "polarity-sections": semantic.sentiment_polarity_in_text_sections,
+    "embeddings": semantic.word_embeddings_combination,
+    "embeddings-pooling": semantic.word_embeddings_pooling,
+}
+_FAMILIES = {
+    "embeddings": ("embeddings-pooling",),
+    "polarity": tuple(group for group in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if "polarity" in group),
+    "social": ("pmi",),
+    "pos": ("coarse-pos-ngrams", "fine-pos-ngrams", "pos-distribution"),
+}
+"""The names that `--without` takes for `--3d` drop the like groups here."""
+HASH_BITS = 20
+ID_COUNT = len(PRESENCE_GROUPS) << HASH_BITS
+_ID_TYPE, _NUMBER_TYPE = np.dtype("<u4"), np.dtype("<f2")
+_LARGEST_NUMBER = 60_000  # of float16, roughly
+
+
+@dataclass(frozen=True)
+class TextRows:
+    ids: Array  # [present features], sorted within each text: the group's place, then HASH_BITS of hash
+    bounds: Ints  # [texts + 1] into ids
+    numbers: Array  # [texts, numbers] float16
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        bounds = bounds_of(np.concatenate([np.diff(part.bounds) for part in parts]))
+        return cls(np.concatenate([p.ids for p in parts]), bounds, np.concatenate([p.numbers for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, texts: Ints) -> Self:
+        lengths = self.bounds[texts + 1] - self.bounds[texts]
+        return type(self)(self.ids[ranges(self.bounds[texts], lengths)], bounds_of(lengths), self.numbers[texts])
+
+
+class TextVectors:
+    GROUPS: ClassVar[tuple[str, ...]] = tuple(dict.fromkeys((*PRESENCE_GROUPS, *NUMBER_GROUPS, *_FAMILIES)))
+
+    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str]) -> None:
+        self._lexicons = lexicons
+        dropped = {*without, *(group for name in without for group in _FAMILIES.get(name, ()))}
+        self._groups = {name: find for name, find in (PRESENCE_GROUPS | NUMBER_GROUPS).items() if name not in dropped}
+        self._facts = RowCache(facts_of)
+        self._rows = RowCache(self._rows_of)
+        self.number_names = [
+            (group, name)
+            for group, found in self._find(TaggedTexts.from_columns([]))
+            if isinstance(found, Numbers)
+            for name in found.names
+        ]
+        """The group and name of each column of `numbers`."""
+
+    def __call__(self, tagged: TaggedTexts) -> TextRows:
+        texts = len(tagged.bounds) - 1
+        keys, numbers = [np.empty(0, np.int64)], np.empty((texts, len(self.number_names)), _NUMBER_TYPE)
+        column = 0
+        for group, found in self._find(tagged):
+            if isinstance(found, Presence):
+                keys.append(found.text << 32 | _ids(group, found))
+            else:
+                numbers[:, column : (column := column + len(found.names))] = np.minimum(found.values, _LARGEST_NUMBER)
+        # One sort of (text, id) pairs orders the whole batch and brings the repeats together.
+        pairs = np.concatenate(keys)
+        pairs.sort()
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return TextRows(pairs.astype(_ID_TYPE), np.searchsorted(pairs, np.arange(texts + 1) << 32), numbers)
+
+    def encode(self, features: TextRows) -> Iterator[str]:
+        for numbers, (start, end) in zip(features.numbers, pairwise(features.bounds.tolist()), strict=True):
+            yield binascii.b2a_base64(numbers.tobytes() + features.ids[start:end].tobytes(), newline=False).decode()
+
+    def decode(self, encoded: Sequence[str]) -> TextRows:
+        """The inverse of `encode`. Raises ValueError for anything that `encode` cannot have written."""
+        packed, split = list(map(binascii.a2b_base64, encoded)), len(self.number_names) * _NUMBER_TYPE.itemsize
+        numbers = np.frombuffer(b"".join(text[:split] for text in packed), _NUMBER_TYPE)
+        each = [np.frombuffer(text[split:], _ID_TYPE) for text in packed]
+        ids = np.concatenate(each)
+        if (ids >= ID_COUNT).any() or not np.isfinite(numbers).all():
+            raise ValueError("no such feature")
+        return TextRows(ids, bounds_of(list(map(len, each))), numbers.reshape(len(packed), len(self.number_names)))
+
+    def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]:
+        """For each text, each group with its named values. A vector is one plain array."""
+        texts: list[dict[str, Any]] = [{group: {} for group in self._groups} for _ in tagged.bounds[1:]]
+        for group, found in self._find(tagged):
+            if isinstance(found, Presence):
+                for occurrence, text in enumerate(found.text.tolist()):
+                    texts[text][group][found.name(occurrence)] = 1
+                continue
+            vector = found.names[0].removesuffix("[0]")
+            for values, row in zip(texts, found.values.astype(np.float64).round(4).tolist(), strict=True):
+                values[group].update({vector: row} if vector != found.names[0] else zip(found.names, row, strict=True))
+        return iter(texts)
+
+    def namer(self, tagged: TaggedTexts) -> Callable[[int], str]:
+        """From the id of a feature that is present in these texts to `group:name`."""
+        parts = [(group, found) for group, found in self._find(tagged) if isinstance(found, Presence)]
+        starts = bounds_of([len(found.text) for _, found in parts])
+        ids, first = np.unique(
+            np.concatenate([np.empty(0, _ID_TYPE), *(_ids(*part) for part in parts)]), return_index=True
+        )
+
+        def name(feature: int) -> str:
+            occurrence = int(first[ids.searchsorted(feature)])
+            part = int(starts.searchsorted(occurrence, "right")) - 1
+            return f"{parts[part][0]}:{parts[part][1].name(occurrence - int(starts[part]))}"
+
+        return name
+
+    def _find(self, tagged: TaggedTexts) -> Iterator[tuple[str, Presence | Numbers]]:
+        rows = self._rows(tagged.words)
+        lexicons = {name: (lexicon, rows[:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
+        texts = Texts(tagged, self._facts(tagged.words), lexicons)
+        return ((group, found) for group, find in self._groups.items() for found in find(texts))
+
+    def _rows_of(self, words: list[Word]) -> Ints:
+        rows = [lexicon.find(words) for lexicon in self._lexicons.values()]
+        return np.array(rows, np.int32).reshape(len(rows), len(words)).T
+
+
+def _ids(group: str, found: Presence) -> Array:
+    ids: Array = found.hash >> (32 - HASH_BITS) | np.uint32(list(PRESENCE_GROUPS).index(group) << HASH_BITS)
+    return ids

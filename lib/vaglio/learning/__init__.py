@@ -1,0 +1,1 @@
+"""Learning: the training that all learners share, the learners, and the model that results."""

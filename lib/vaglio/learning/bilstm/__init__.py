@@ -1,0 +1,1 @@
+"""The Bi-LSTM: wired once, trained on TensorFlow, and run in numpy."""

@@ -1,0 +1,76 @@
+"""A trained model: one file with everything that takes a text to its prediction."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+from vaglio.archive import Archive, Meta, section
+from vaglio.errors import VaglioError
+from vaglio.features.stage import FeatureStage
+from vaglio.learning.decision import Decision
+from vaglio.learning.learner import Learner, Scorer, Weights
+from vaglio.lexicons.lexicon import load_lexicon
+from vaglio.records.predictions import Answers
+from vaglio.records.voting import VotingRule
+from vaglio.tagging.stage import TagStage
+from vaglio.tagging.tagger import Tagger
+
+KIND = "model"
+_SCORERS = {"bilstm": ("vaglio.learning.bilstm.scorer", "BiLstmScorer")}
+"""A model names a learner, never a module. The scorers are imported on demand to keep start-up short."""
+
+
+class Model:
+    def __init__(self, archive: Archive, text_field: str | None = None) -> None:
+        meta, recipe = archive.meta, archive.meta["recipe"]
+        if meta["learner"] not in _SCORERS:
+            raise VaglioError(f"{archive.origin}: this vaglio has no {meta['learner']!r} learner; upgrade vaglio")
+        self.archive = archive
+        self.decision = Decision.from_json(meta["decision"])
+        self.labels = self.decision.labels
+        self.rule = VotingRule(majority=meta["majority"])
+        tags = TagStage(Tagger(archive.part("tagger")), text_field or recipe["field"])
+        lexicons = {name: load_lexicon(archive.part(f"lexicon/{name}")) for name in recipe["lexicons"]}
+        self.stage = FeatureStage(recipe["shape"], tags, lexicons, recipe["without"])
+        members = [section(archive.arrays, f"member{n}") for n in range(meta["members"])]
+        module, name = _SCORERS[meta["learner"]]
+        self.scorer: Scorer = getattr(import_module(module), name)(
+            meta["settings"], self.labels, self.stage.extractor, members
+        )
+
+    @classmethod
+    def open(cls, path: Path, text_field: str | None = None) -> Self:
+        return cls(Archive.open(path, KIND), text_field)
+
+    def members(self, features: Any) -> list[Answers]:
+        return [self.decision(scores) for scores in self.scorer(features)]
+
+
+def pack_model(
+    learner: Learner,
+    stage: FeatureStage,
+    members: Sequence[Weights],
+    decision: Decision,
+    majority: bool,
+    training: Meta,
+) -> Archive:
+    """The tagger and lexicons go in whole, and their paths stay out: the model needs no other file."""
+    meta = {
+        "learner": learner.name,
+        "settings": learner.settings(),
+        "members": len(members),
+        "majority": majority,
+        "decision": decision.to_json(),
+        "recipe": {
+            "shape": stage.shape,
+            "field": stage.tags.text_field,
+            "without": stage.without,
+            "lexicons": list(stage.lexicons),
+        },
+        "training": training,
+    }
+    arrays = {"tagger": stage.tags.tagger.archive.content}
+    arrays |= {f"lexicon/{name}": lexicon.archive.content for name, lexicon in stage.lexicons.items()}
+    arrays |= {f"member{n}/{name}": array for n, weights in enumerate(members) for name, array in weights.items()}
+    return Archive.pack(KIND, meta, arrays)
