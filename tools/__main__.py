@@ -1,0 +1,28 @@
+"""`vaglio NAME ...`, for people whose PATH already has a `tag`."""
+
+import sys
+from importlib import import_module
+
+from vaglio import __version__
+from vaglio_tools import COMMANDS
+
+
+def main() -> None:
+    name = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if name in COMMANDS:
+        del sys.argv[1]
+        import_module(f"vaglio_tools.{name.replace('-', '_')}").main()
+    elif name == "--version":
+        print(f"vaglio {__version__}")
+    elif name in ("-h", "--help"):
+        print("Usage: vaglio COMMAND [OPTIONS]\n\n  Classify text with small commands that pass JSONL along a pipe.\n")
+        print("Commands, each also installed under its own name:")
+        print(*(f"  {command:<14} {summary}" for command, summary in COMMANDS.items()), sep="\n")
+        print("\nExample:\n  train-bilstm -o my.model < labelled.jsonl | score\n  predict my.model < new.jsonl")
+    else:
+        print(f"vaglio: no command {name!r}; choose from {', '.join(COMMANDS)}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

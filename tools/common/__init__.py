@@ -1,0 +1,1 @@
+"""What every command shares: running, options, streams and the terminal."""

@@ -1,0 +1,52 @@
+"""The options of the early stages. A later command takes them too, since it runs those stages when it must."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from vaglio.features.stage import FeatureOptions
+    from vaglio.tagging.stage import TagOptions
+
+TextField = Annotated[str | None, typer.Option(metavar="NAME", help="The field that holds the text. By default, text.")]
+
+
+@dataclass(frozen=True)
+class Tagging:
+    lang: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The bundled resources to use: it (the default) or en.")
+    ] = None
+    tagger: Annotated[Path | None, typer.Option(metavar="FILE", help="A tagger made by train-tagger.")] = None
+    text_field: TextField = None
+
+    def tag_options(self) -> "TagOptions":
+        from vaglio.tagging.stage import TagOptions
+
+        return TagOptions(self.lang and self.lang.lower(), self.tagger, self.text_field)
+
+
+@dataclass(frozen=True)
+class Featurizing(Tagging):
+    lexicon: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="A lexicon of any kind; repeat it. Without any, the bundled ones are used; "
+            "`--lexicon bundled` keeps them beside yours.",
+        ),
+    ] = None
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GROUP", help="Drop a group of features, or a lexicon by name; repeat it."),
+    ] = None
+
+    def feature_options(self) -> "FeatureOptions":
+        from vaglio.features.stage import FeatureOptions
+
+        return FeatureOptions(self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()))
+
+    @property
+    def resources(self) -> list[Path | None]:
+        return [self.tagger, *map(Path, self.lexicon or ())]

@@ -1,0 +1,45 @@
+"""The `featurize` command."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from vaglio.errors import UsageError
+from vaglio_tools.common import streams
+from vaglio_tools.common.options import Featurizing
+from vaglio_tools.common.running import command, new_app, run
+from vaglio_tools.common.streams import Input, Output
+
+app = new_app()
+
+
+@command(app)
+def featurize(
+    *,
+    three_d: Annotated[bool, typer.Option("--3d", help="A vector for each token, for train-bilstm.")] = False,
+    readable: Annotated[bool, typer.Option("--readable", help="Write named values and plain arrays.")] = False,
+    featurizing: Featurizing,
+    source: Input,
+    output: Output = None,
+) -> None:
+    """Add the features that a trainer learns from, tagging the text first if need be.
+
+    The groups of --3d are embeddings, polarity, social, pos and end-of-sentence.
+
+    \b
+    Example:
+      tag < reviews.jsonl | featurize --3d --without polarity | train-bilstm -o my.model | score
+    """
+    from vaglio.features.stage import FeatureStage
+
+    if not three_d:
+        raise UsageError("say which features to make: --3d")
+    streams.prepare(output, [source.rejects, *featurizing.resources])
+    with source.records() as stream:
+        stage = FeatureStage.choose("3d", featurizing.feature_options(), stream.first())
+        streams.write(stream.map(partial(stage, readable=readable), stage.tags.check), output)
+
+
+def main() -> None:
+    run("featurize", app)
