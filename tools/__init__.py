@@ -7,11 +7,15 @@ for _variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
     os.environ.setdefault(_variable, "1")
 
 COMMANDS = {
+    "to-jsonl": "turn a table, a spreadsheet or lines of text into records",
     "tag": "split texts into sentences and tokens, with lemmas and parts of speech",
     "featurize": "add the features that a trainer learns from",
+    "train-svm": "train an ensemble of linear SVMs, and write out-of-fold predictions",
     "train-bilstm": "train an ensemble of Bi-LSTMs, and write out-of-fold predictions",
     "predict": "classify raw text with trained models",
+    "vote": "combine predictions from several models or files",
     "score": "measure predictions against gold labels",
+    "from-jsonl": "turn records into CSV or XLSX",
     "build-lexicon": "build word vectors, a polarity lexicon or social-media frequencies",
     "train-tagger": "learn a tagger from CoNLL-U treebanks",
     "describe": "say what a model, lexicon or tagger holds and how it was made",

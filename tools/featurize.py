@@ -17,6 +17,7 @@ app = new_app()
 @command(app)
 def featurize(
     *,
+    two_d: Annotated[bool, typer.Option("--2d", help="A vector for each text, for train-svm.")] = False,
     three_d: Annotated[bool, typer.Option("--3d", help="A vector for each token, for train-bilstm.")] = False,
     readable: Annotated[bool, typer.Option("--readable", help="Write named values and plain arrays.")] = False,
     featurizing: Featurizing,
@@ -25,7 +26,10 @@ def featurize(
 ) -> None:
     """Add the features that a trainer learns from, tagging the text first if need be.
 
-    The groups of --3d are embeddings, polarity, social, pos and end-of-sentence.
+    The groups of --3d are embeddings, polarity, social, pos and end-of-sentence. The first four also drop the like
+    groups of --2d, which are char-ngrams, word-ngrams, lemma-ngrams, repetitions, tokens, mentions, hashtags,
+    punctuation, coarse-pos-ngrams, fine-pos-ngrams, pos-distribution, emoticons, polarity-ngrams, polarity-modifier,
+    pmi, polarity-distribution, frequent-polarity, polarity-sections, embeddings and embeddings-pooling.
 
     \b
     Example:
@@ -33,11 +37,11 @@ def featurize(
     """
     from vaglio.features.stage import FeatureStage
 
-    if not three_d:
-        raise UsageError("say which features to make: --3d")
+    if two_d == three_d:
+        raise UsageError("give either --2d, for train-svm, or --3d, for train-bilstm")
     streams.prepare(output, [source.rejects, *featurizing.resources])
     with source.records() as stream:
-        stage = FeatureStage.choose("3d", featurizing.feature_options(), stream.first())
+        stage = FeatureStage.choose("2d" if two_d else "3d", featurizing.feature_options(), stream.first())
         streams.write(stream.map(partial(stage, readable=readable), stage.tags.check), output)
 
 

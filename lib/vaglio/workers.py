@@ -1,13 +1,13 @@
 """Spreading work over the cores."""
 
-import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from vaglio.errors import VaglioError
@@ -32,25 +32,29 @@ def map_stream(
     so a line on an open pipe gets its answer. The first items are done here: a small input starts no
     workers, and the workers of a large one are forked with the models loaded and the caches warm.
     """
-    pool: ProcessPoolExecutor | None = None
-    pending: deque[Future[Result]] = deque()
-    try:
+    with ExitStack() as stack:
+        pool: Executor | None = None
+        pending: deque[Future[Result]] = deque()
         for number, item in enumerate(items):
             busy = more_waiting(item)
             if jobs == 1 or number < _ITEMS_BEFORE_WORKERS or not (busy or pool):
                 yield work(item)
                 continue
-            pool = pool or ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start, (work,))
+            pool = pool or stack.enter_context(_forked(work, jobs))
             pending.append(pool.submit(_run, item))
             while len(pending) > (2 * jobs if busy else 0):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BrokenProcessPool as error:
-        raise VaglioError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+
+
+def map_processes(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+    """`map(work, items)` on `jobs` processes, for a few long tasks."""
+    if min(jobs, len(items)) == 1:
+        yield from map(work, items)
+        return
+    with _forked(work, min(jobs, len(items))) as pool:
+        yield from pool.map(_run, items)
 
 
 def map_threads(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
@@ -59,6 +63,22 @@ def map_threads(work: Callable[[Item], Result], items: Sequence[Item], jobs: int
 
     with ThreadPool(min(jobs, len(items))) as pool:  # Its threads are daemons, so Ctrl-C does not wait for them.
         return list(pool.imap(work, items))
+
+
+@contextmanager
+def _forked(work: Callable[[Any], Any], jobs: int) -> Iterator[Executor]:
+    """Workers inherit `work`, and all that it refers to, without a copy."""
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start, (work,))
+    try:
+        yield pool
+    except BrokenProcessPool as error:
+        raise VaglioError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
+    finally:
+        # Ctrl-C does not wait for the work in hand, which may be a whole fold.
+        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
 def _start(work: Callable[[Any], Any]) -> None:
@@ -75,6 +95,8 @@ def _run(item: Any) -> Any:
 
 def _end_with_parent() -> None:
     """A killed parent cannot shut its pool down, and the workers would wait for it for ever."""
+    import multiprocessing
+
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()

@@ -22,7 +22,7 @@ from vaglio.errors import UpstreamError, UsageError, VaglioError
 _stdout_is_unused = False
 
 
-class _Stopped(BaseException):
+class _Stopped(KeyboardInterrupt):
     """A signal asked for the end. As an exception it lets half-written files be removed."""
 
 
@@ -56,6 +56,8 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[...
             except BrokenPipeError:
                 # The reader has what it wanted; if it failed, its own status says so. Typer would exit with 1.
                 raise typer.Exit(0) from None
+            except _Stopped as stop:
+                _die_of(signal.Signals(stop.args[0]))
 
         call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])  # type: ignore[attr-defined]
         call.__annotations__ = {p.name: p.annotation for p in parameters}
@@ -85,10 +87,7 @@ def run(name: str, app: typer.Typer) -> NoReturn:
     try:
         sys.exit(typer.main.get_command(app).main(prog_name=name, standalone_mode=False))
     except _Stopped as stop:
-        _tell_the_next_stage(f"{name}: stopped by {signal.Signals(stop.args[0]).name}")
-        signal.signal(stop.args[0], signal.SIG_DFL)
-        signal.raise_signal(stop.args[0])
-        raise
+        _die_of(signal.Signals(stop.args[0]))
     except UpstreamError as error:
         _fail(f"{name}: stopped, as an earlier command failed: {error}", 1, passed_on=str(error))
     except VaglioError as error:
@@ -107,6 +106,14 @@ def run(name: str, app: typer.Typer) -> NoReturn:
 
 def _stop(number: int, frame: FrameType | None) -> None:
     raise _Stopped(number)
+
+
+def _die_of(number: signal.Signals) -> NoReturn:
+    """The shell then sees the signal, and no thread or worker is waited for."""
+    _tell_the_next_stage(f"stopped by {number.name}")
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    sys.exit(128 + number)
 
 
 def _fail(message: str, status: int, passed_on: str | None = None) -> NoReturn:

@@ -10,6 +10,7 @@ from vaglio.records.labels import LabelSet
 # Standard deviations of the priors. With little evidence, scores are taken for the logits they claim to be.
 _SHARED_LOG_SLOPE, _OWN_LOG_SLOPE = 0.5, 0.15
 _SHARED_OFFSET, _OWN_OFFSET = 0.3, 0.2
+_LOOSE = 2
 
 
 def probabilities(labels: LabelSet, logits: Floats) -> Floats:
@@ -35,8 +36,8 @@ class Calibration:
     offset: Floats  # [labels.width]
 
     @classmethod
-    def fit(cls, labels: LabelSet, scores: Floats, targets: Floats) -> "Calibration":
-        """`scores` must come from records that the learner was not trained on."""
+    def fit(cls, labels: LabelSet, scores: Floats, targets: Floats, *, loose: bool = False) -> "Calibration":
+        """`scores` must come from records that the learner was not trained on. `loose` is for raw margins."""
         from scipy.optimize import minimize
 
         scores = scores.astype(np.float64)
@@ -49,6 +50,8 @@ class Calibration:
                 *[_OWN_OFFSET] * labels.width,
             ]
         )
+
+        spread *= _LOOSE if loose else 1
 
         def unpack(point: Floats) -> Calibration:
             shared_slope, shared_offset, slopes, offsets = np.split(point * spread, [1, 2, 2 + len(labels)])

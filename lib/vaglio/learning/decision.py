@@ -34,7 +34,8 @@ class Decision:
         """Thresholds that are not `tuned` leave the learner's own choice as it is, as the paper does."""
         calibration = Calibration.fit(labels, scores, targets)
         if tuned:
-            thresholds = fit_thresholds(labels, probabilities(labels, calibration.logits(scores)), targets, positives)
+            prob = probabilities(labels, calibration.logits(scores))
+            thresholds = fit_thresholds(labels, np.where(np.isnan(targets), np.nan, prob), positives)
         else:
             thresholds = probabilities(labels, calibration.offset).round(DECIMALS)
         return cls(labels, calibration, thresholds, tuple(implies))

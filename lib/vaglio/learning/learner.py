@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from vaglio.archive import Meta
 from vaglio.arrays import Array, Floats, Ints
@@ -22,6 +22,7 @@ class Examples:
     aux_labels: LabelSet
     """Learned beside `labels`, and never scored."""
     targets: Floats  # [records, labels.width + aux_labels.width], NaN where not annotated
+    groups: Array  # [records, without those of the extra tasks]: records with one key belong in one fold
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,12 @@ class Member:
     held_out_scores: Floats  # [held_out, labels.width]
 
 
+class Fitted(NamedTuple):
+    members: list[Member]
+    shared: Weights
+    """What all members use, and no label has shaped."""
+
+
 class Learner(Protocol):
     name: ClassVar[str]
     shape: ClassVar[Shape]
@@ -44,13 +51,13 @@ class Learner(Protocol):
         """What its `Scorer` is made with."""
         ...
 
-    def fit(
-        self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress
-    ) -> list[Member]: ...
+    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted: ...
 
 
 class Scorer(Protocol):
-    def __init__(self, settings: Meta, labels: LabelSet, extractor: Any, members: Sequence[Weights]) -> None: ...
+    def __init__(
+        self, settings: Meta, labels: LabelSet, extractor: Any, members: Sequence[Weights], shared: Weights
+    ) -> None: ...
 
     def __call__(self, features: Any) -> Floats:
         """[members, records, labels.width]"""

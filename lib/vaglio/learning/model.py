@@ -1,6 +1,5 @@
 """A trained model: one file with everything that takes a text to its prediction."""
 
-from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +8,7 @@ from vaglio.archive import Archive, Meta, section
 from vaglio.errors import VaglioError
 from vaglio.features.stage import FeatureStage
 from vaglio.learning.decision import Decision
-from vaglio.learning.learner import Learner, Scorer, Weights
+from vaglio.learning.learner import Fitted, Learner, Scorer
 from vaglio.lexicons.lexicon import load_lexicon
 from vaglio.records.predictions import Answers
 from vaglio.records.voting import VotingRule
@@ -17,7 +16,10 @@ from vaglio.tagging.stage import TagStage
 from vaglio.tagging.tagger import Tagger
 
 KIND = "model"
-_SCORERS = {"bilstm": ("vaglio.learning.bilstm.scorer", "BiLstmScorer")}
+_SCORERS = {
+    "bilstm": ("vaglio.learning.bilstm.scorer", "BiLstmScorer"),
+    "svm": ("vaglio.learning.svm.scorer", "SvmScorer"),
+}
 """A model names a learner, never a module. The scorers are imported on demand to keep start-up short."""
 
 
@@ -36,7 +38,7 @@ class Model:
         members = [section(archive.arrays, f"member{n}") for n in range(meta["members"])]
         module, name = _SCORERS[meta["learner"]]
         self.scorer: Scorer = getattr(import_module(module), name)(
-            meta["settings"], self.labels, self.stage.extractor, members
+            meta["settings"], self.labels, self.stage.extractor, members, section(archive.arrays, "shared")
         )
 
     @classmethod
@@ -50,7 +52,7 @@ class Model:
 def pack_model(
     learner: Learner,
     stage: FeatureStage,
-    members: Sequence[Weights],
+    fitted: Fitted,
     decision: Decision,
     majority: bool,
     training: Meta,
@@ -59,7 +61,7 @@ def pack_model(
     meta = {
         "learner": learner.name,
         "settings": learner.settings(),
-        "members": len(members),
+        "members": len(fitted.members),
         "majority": majority,
         "decision": decision.to_json(),
         "recipe": {
@@ -72,5 +74,6 @@ def pack_model(
     }
     arrays = {"tagger": stage.tags.tagger.archive.content}
     arrays |= {f"lexicon/{name}": lexicon.archive.content for name, lexicon in stage.lexicons.items()}
-    arrays |= {f"member{n}/{name}": array for n, weights in enumerate(members) for name, array in weights.items()}
+    folders = {"shared": fitted.shared} | {f"member{n}": member.weights for n, member in enumerate(fitted.members)}
+    arrays |= {f"{folder}/{name}": array for folder, weights in folders.items() for name, array in weights.items()}
     return Archive.pack(KIND, meta, arrays)

@@ -86,13 +86,15 @@ def train(
         raise UsageError(f"--group {options.group}: no record has this field; check its name")
     order = _canonical_order(dataset)
     keys, targets = dataset.keys[order], dataset.targets[order]
-    splits = make_splits(group_keys(keys["wording"], keys["group"]), targets, options.folds, options.seed)
+    groups = group_keys(keys["wording"], keys["group"])
+    splits = make_splits(groups, targets, options.folds, options.seed)
     _warn_of_thin_labels(labels, targets)
-    examples = Examples(dataset.features.take(order), stage.extractor, labels, LabelSet(()), targets)
+    examples = Examples(dataset.features.take(order), stage.extractor, labels, LabelSet(()), targets, groups)
     extended = splits
     for number, extra in enumerate(aux, 1):
         examples, extended = _with_aux(examples, extended, keys, extra, number)
-    members = learner.fit(examples, extended, options.seed, jobs, progress)
+    fitted = learner.fit(examples, extended, options.seed, jobs, progress)
+    members = fitted.members
 
     def decide(records: Ints, scores: Floats, known: Ints) -> Decision:
         positives = np.nansum(targets[known], axis=0)
@@ -106,7 +108,7 @@ def train(
     final = decide(*_unseen_scores(splits, members), np.arange(len(order)))
     report = {"records": len(order), **asdict(options), "aux_records": [len(extra.lines) for extra in aux]}
     report["members"] = [member.report for member in members]
-    model = pack_model(learner, stage, [member.weights for member in members], final, options.paper, report)
+    model = pack_model(learner, stage, fitted, final, options.paper, report)
     return Trained(model, dataset, fold, scores, decisions)
 
 

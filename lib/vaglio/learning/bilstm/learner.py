@@ -19,7 +19,7 @@ from vaglio.learning.bilstm.options import BiLstmOptions
 from vaglio.learning.bilstm.scorer import BiLstmScorer
 from vaglio.learning.calibration import log_loss
 from vaglio.learning.folds import Split
-from vaglio.learning.learner import Examples, Member, Weights
+from vaglio.learning.learner import Examples, Fitted, Member, Weights
 from vaglio.progress import Progress, divided
 from vaglio.records.labels import LabelSet
 
@@ -43,9 +43,7 @@ class BiLstm:
     def settings(self) -> Meta:
         return asdict(self.options)
 
-    def fit(
-        self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress
-    ) -> list[Member]:
+    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted:
         if not examples.extractor.width:
             raise UsageError("--without leaves no features; keep at least one group")
         networks = self.options.architecture.networks(examples.labels)
@@ -57,10 +55,10 @@ class BiLstm:
         for split in splits:
             trained, epochs = zip(*islice(results, len(networks)), strict=True)
             weights = {f"network{n}/{name}": array for n, own in enumerate(trained) for name, array in own.items()}
-            scorer = BiLstmScorer(self.settings(), examples.labels, examples.extractor, [weights])
+            scorer = BiLstmScorer(self.settings(), examples.labels, examples.extractor, [weights], {})
             scores = (scorer(examples.features.take(texts))[0] for texts in (split.tune, split.held_out))
             members.append(Member(weights, {"epochs": round(sum(epochs) / len(epochs), 1)}, split.tune, *scores))
-        return members
+        return Fitted(members, {})
 
 
 @dataclass(frozen=True)
@@ -147,7 +145,7 @@ class _Fit:
     def _tuning_loss(self, weights: Weights) -> float:
         named = {f"network0/{name}": array for name, array in weights.items()}
         settings = {"architecture": asdict(replace(self.options.architecture, stl=False))}
-        scorer = BiLstmScorer(settings, self.labels, self.examples.extractor, [named])
+        scorer = BiLstmScorer(settings, self.labels, self.examples.extractor, [named], {})
         logits = scorer(self.examples.features.take(self.split.tune))[0]
         if not np.isfinite(logits).all():
             return math.nan

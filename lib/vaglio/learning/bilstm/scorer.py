@@ -27,7 +27,9 @@ class Lookup(NamedTuple):
 
 
 class BiLstmScorer:
-    def __init__(self, settings: Meta, labels: LabelSet, extractor: TokenVectors, members: Sequence[Weights]) -> None:
+    def __init__(
+        self, settings: Meta, labels: LabelSet, extractor: TokenVectors, members: Sequence[Weights], shared: Weights
+    ) -> None:
         self._architecture = Architecture(**settings["architecture"])
         self._extractor = extractor
         self._shape = len(members), labels.width

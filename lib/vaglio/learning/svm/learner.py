@@ -1,0 +1,179 @@
+"""Training SVMs: each fold chooses its settings by a cross-validation of its own, then fits every label."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from vaglio import workers
+from vaglio.archive import Meta
+from vaglio.arrays import Floats, Ints
+from vaglio.errors import UsageError
+from vaglio.features.stage import Shape
+from vaglio.learning.calibration import Calibration, log_loss
+from vaglio.learning.folds import Split, stratified_parts
+from vaglio.learning.learner import Examples, Fitted, Member
+from vaglio.learning.svm.solver import Setting, Solver, Weighting
+from vaglio.learning.svm.space import Space
+from vaglio.progress import Progress
+from vaglio.records.labels import Label, LabelSet
+
+_START = Setting(c=0.2, weighting="idf", balance=0.0)
+_C_STEP = 3
+_MOST_C_STEPS = 3
+_BALANCES = (0.5, 1.0)
+_INNER_FOLDS = 5
+_TUNING_RECORDS = (1000, 3000)
+_PROBED_COLUMNS = 6
+_MARGIN_TO_LOGIT = 3.0
+_ROWS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class Svm:
+    """A setting that is None is chosen by cross-validation."""
+
+    name: ClassVar[str] = "svm"
+    shape: ClassVar[Shape] = "2d"
+    c: float | None = None
+    weighting: Weighting | None = None
+    balance: float | None = None
+    pooling: bool = True
+    """Whether to use the one group of features that is not the paper's."""
+
+    def as_in_the_paper(self) -> "Svm":
+        return replace(self, weighting=self.weighting or "binary", balance=self.balance or 0.0, pooling=False)
+
+    def settings(self) -> Meta:
+        return asdict(self)
+
+    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted:
+        space = Space.fit(examples.features, examples.extractor, idf=self.weighting != "binary", pooling=self.pooling)
+        if not len(space.ids) and not space.scale.any():
+            raise UsageError("no feature tells the texts apart; check --text-field and --without")
+        axes, numbers = _narrowed(space, examples)
+        solver = Solver(space.presences(examples.features), numbers)
+
+        def fit_split(split: Split) -> Member:
+            member = _Fold(self, solver, examples, split, seed).run()
+            presences, narrow, bias = np.split(member.weights["all"], [len(space.ids), -1])
+            weights = {
+                "presences": presences.astype(np.float16),
+                "numbers": (axes @ narrow).astype(np.float32),
+                "bias": bias[0],
+            }
+            return replace(member, weights=weights)
+
+        members = []
+        for member in workers.map_processes(fit_split, splits, jobs):
+            members.append(member)
+            progress(len(members) / len(splits))
+        return Fitted(members, asdict(space))
+
+
+def _narrowed(space: Space, examples: Examples) -> tuple[Floats, Floats]:
+    """The principal axes of the numbers, and each text's place on them.
+
+    The word vectors would be most of liblinear's work. Their first components say nearly as much, and
+    weights on those turn back into weights on the numbers.
+    """
+    count = len(examples.features)
+    blocks = np.array_split(np.arange(count), math.ceil(count / _ROWS_AT_ONCE))
+    scatter = sum((n.T @ n).astype(np.float64) for n in (space.numbers(examples.features.take(b)) for b in blocks))
+    kept = min(count, 384 if count < 30_000 else 192)
+    axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :kept].astype(np.float32)
+    return axes, np.vstack([space.numbers(examples.features.take(block)) @ axes for block in blocks])
+
+
+@dataclass
+class _Fold:
+    svm: Svm
+    solver: Solver
+    examples: Examples
+    split: Split
+    seed: int
+    _fits: dict[tuple[Setting, int, int | None], Floats] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """A small set is tuned on all its inner folds, and a large one on as few as give enough records."""
+        self.known = np.sort(np.concatenate([self.split.train, self.split.tune]))
+        fewest, most = _TUNING_RECORDS
+        parts = max(_INNER_FOLDS, len(self.known) // most)
+        part = stratified_parts(self.examples.groups[self.known], self.examples.targets[self.known], parts, self.seed)
+        rounds = min(parts, math.ceil(fewest * parts / len(self.known)))
+        self.inner = [(self.known[part != n], self.known[part == n]) for n in range(rounds)]
+        self.tuned_on = np.concatenate([tune for _, tune in self.inner])
+
+    def run(self) -> Member:
+        """Each member is calibrated here too, since members that chose different settings score on different scales."""
+        labels = self.examples.labels
+        setting = self._search()
+        scores = self._inner_scores(setting, labels.spans)
+        calibration = Calibration.fit(labels, scores, self.examples.targets[self.tuned_on], loose=True)
+        weights = self._weights(self.known, labels.spans, setting, None) * calibration.slope
+        weights[-1] += calibration.offset
+        held_out = self.solver.scores(self.split.held_out, weights)
+        return Member({"all": weights}, asdict(setting), self.tuned_on, calibration.logits(scores), held_out)
+
+    def _search(self) -> Setting:
+        """One setting at a time, for as long as a step lowers the calibrated loss of a spread of the labels."""
+        fixed = {
+            name: value for name in ("c", "weighting", "balance") if (value := getattr(self.svm, name)) is not None
+        }
+        best = replace(_START, **fixed)
+        probed = self._probed_spans()
+        losses: dict[Setting, float] = {}
+
+        def loss(setting: Setting) -> float:
+            if setting not in losses:
+                labels, scores = LabelSet(tuple(label for label, _ in probed)), self._inner_scores(setting, probed)
+                targets = np.hstack([self.examples.targets[self.tuned_on, span] for _, span in probed])
+                losses[setting] = log_loss(
+                    labels, Calibration.fit(labels, scores, targets, loose=True).logits(scores), targets
+                )
+            return losses[setting]
+
+        walks: list[tuple[str, Callable[[Setting], Sequence[object]]]] = [
+            ("weighting", lambda _: ["nb"]),
+            ("c", lambda start: [start.c / _C_STEP**n for n in range(1, _MOST_C_STEPS + 1)]),
+            ("c", lambda start: [start.c * _C_STEP**n for n in range(1, _MOST_C_STEPS + 1) if start.c == _START.c]),
+            ("balance", lambda _: _BALANCES),
+        ]
+        for name, steps in walks:
+            for value in steps(best) if name not in fixed else ():
+                if loss(candidate := replace(best, **{name: value})) >= loss(best):  # type: ignore[arg-type]
+                    break
+                best = candidate
+        return best
+
+    def _probed_spans(self) -> list[tuple[Label, slice]]:
+        """Labels from the commonest to the rarer, with about `_PROBED_COLUMNS` columns in all."""
+        spans, targets = self.examples.labels.spans, self.examples.targets[self.known]
+        ranked = sorted(spans, key=lambda pair: -np.nansum(targets[:, pair[1]]))
+        return ranked[:: math.ceil(self.examples.labels.width / _PROBED_COLUMNS)]
+
+    def _inner_scores(self, setting: Setting, spans: Sequence[tuple[Label, slice]]) -> Floats:
+        """[tuned_on, the spans' columns]"""
+        return np.vstack(
+            [
+                self.solver.scores(tune, self._weights(train, spans, setting, n))
+                for n, (train, tune) in enumerate(self.inner)
+            ]
+        )
+
+    def _weights(self, rows: Ints, spans: Sequence[tuple[Label, slice]], setting: Setting, inner: int | None) -> Floats:
+        """[features + 1, the spans' columns], one class against the rest."""
+        columns: list[Floats] = []
+        for label, span in spans:
+            for column in range(span.start, span.stop):
+                if label.width == 2 and column > span.start:
+                    columns.append(-columns[-1])
+                    continue
+                if (key := (setting, column, inner)) not in self._fits:
+                    annotated = rows[~np.isnan(self.examples.targets[rows, column])]
+                    weights = self.solver.fit(annotated, self.examples.targets[annotated, column], setting)
+                    self._fits[key] = (weights * _MARGIN_TO_LOGIT).astype(np.float32)
+                columns.append(self._fits[key])
+        return np.column_stack(columns)

@@ -1,0 +1,62 @@
+"""Running trained SVMs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from vaglio.archive import Meta
+from vaglio.arrays import Floats, Ints, distinct, reduce_runs
+from vaglio.features.text.vectors import TextRows, TextVectors
+from vaglio.learning.learner import Weights
+from vaglio.learning.svm.space import Space
+from vaglio.records.labels import LabelSet
+from vaglio.tagging.tokens import TaggedTexts
+
+
+class SvmScorer:
+    def __init__(
+        self, settings: Meta, labels: LabelSet, extractor: TextVectors, members: Sequence[Weights], shared: Weights
+    ) -> None:
+        self._space = Space(**shared)
+        self._extractor = extractor
+        self._shape = len(members), labels.width
+        # The members stand side by side, so that one pass over a text's features serves them all.
+        self._presences, self._numbers, self._bias = (
+            np.concatenate([member[name] for member in members], axis=-1, dtype=np.float32)
+            for name in ("presences", "numbers", "bias")
+        )
+
+    def __call__(self, features: TextRows) -> Floats:
+        scores: Floats = self._space.presences(features) @ self._presences
+        scores += self._space.numbers(features) @ self._numbers + self._bias
+        return scores.reshape(len(features), *self._shape).swapaxes(0, 1)
+
+    def contributions(self, tagged: TaggedTexts) -> Iterator[tuple[Callable[[int], str], Floats]]:
+        """For each text, how to name its features, and [features, labels.width] what each adds to the mean score.
+
+        A word vector's components mean nothing alone, so they count as one feature.
+        """
+        features, name_of = self._extractor(tagged), self._extractor.namer(tagged)
+        presences = self._space.presences(features)
+        names, merged = distinct(
+            [f"{group}:{name.rpartition('[')[0] or name}" for group, name in self._extractor.number_names]
+        )
+        edges = np.searchsorted(merged, np.arange(len(names) + 1))
+        number_weights = self._mean(self._numbers)
+
+        def name(columns: Ints, index: int) -> str:
+            return names[index] if index < len(names) else name_of(self._space.ids[columns[index - len(names)]])
+
+        for numbers, (start, end) in zip(self._space.numbers(features), pairwise(presences.indptr), strict=True):
+            columns = presences.indices[start:end]
+            present = presences.data[start:end, None] * self._mean(self._presences[columns])
+            yield (
+                partial(name, columns),
+                np.vstack([reduce_runs(np.add, numbers[:, None] * number_weights, edges), present]),
+            )
+
+    def _mean(self, weights: Floats) -> Floats:
+        mean: Floats = weights.reshape(len(weights), *self._shape).mean(axis=1)
+        return mean

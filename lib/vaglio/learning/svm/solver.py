@@ -1,0 +1,87 @@
+"""liblinear, on one copy of the data for every fold, label and setting."""
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from liblinear import liblinear, liblinearutil
+from scipy import sparse
+
+from vaglio.arrays import Floats, Ints, ranges
+
+Weighting = Literal["binary", "idf", "nb"]
+_CLASSIFY, _REGRESS = 1, 12  # liblinear's dual solvers for the squared loss
+
+
+@dataclass(frozen=True)
+class Setting:
+    c: float
+    weighting: Weighting
+    balance: float
+    """0 counts every record alike, 1 every class."""
+
+
+class Solver:
+    """Building liblinear's problem takes longer than solving it, so a fit only points it at the rows it wants."""
+
+    def __init__(self, presences: Any, numbers: Floats) -> None:
+        self._presences = presences
+        self._matrix = sparse.hstack([presences, sparse.csr_matrix(numbers)], format="csr")
+        self._problem = liblinear.problem(np.zeros(len(numbers)), self._matrix, bias=1)
+        self._labels = np.ctypeslib.as_array(self._problem.y, (len(numbers),))
+        self._rows = np.ctypeslib.as_array(
+            ctypes.cast(self._problem.x, ctypes.POINTER(ctypes.c_uint64)), (len(numbers),)
+        )
+        self._addresses = self._rows.copy()
+        self._values = self._problem.x_space["value"]
+        self._cells = ranges(self._problem.rowptr[:-1], np.diff(presences.indptr))
+        self._occurrences = sparse.csr_matrix(
+            (np.ones_like(presences.data), presences.indices, presences.indptr), presences.shape
+        )
+        self._energy = np.bincount(presences.indices, presences.data**2, presences.shape[1])
+        self._rescaled = False
+
+    def fit(self, rows: Ints, targets: Floats, setting: Setting) -> Floats:
+        """Weights for the presences, the numbers and last the bias. `targets` are those of `rows`, from 0 to 1."""
+        weights = np.zeros(self._matrix.shape[1] + 1)
+        if not len(rows) or (targets == targets[0]).all():  # liblinear gets the sign of a constant label wrong.
+            weights[-1] = 2 * targets.mean() - 1 if len(rows) else -1
+            return weights
+        factors = self._log_count_ratios(rows, targets) if setting.weighting == "nb" else None
+        if factors is not None or self._rescaled:
+            data = self._presences.data
+            self._values[self._cells] = data if factors is None else data * factors[self._presences.indices]
+            self._rescaled = factors is not None
+        self._problem.l = len(rows)
+        self._rows[: len(rows)], self._labels[: len(rows)] = self._addresses[rows], 2 * targets - 1
+
+        if soft := bool((targets % 1).any()):
+            options = f"-s {_REGRESS} -p 0.05"
+        else:
+            yes, no = ((0.5 / share) ** setting.balance for share in (targets.mean(), 1 - targets.mean()))
+            options = f"-s {_CLASSIFY} -w1 {yes} -w-1 {no}"
+        ctypes.CDLL(None).srand(1)  # The dual solvers shuffle with C's one generator: hence processes, not threads.
+        model = liblinearutil.train(self._problem, liblinear.parameter(f"-q -B 1 -e 0.1 -c {setting.c} {options}"))
+        weights[:] = np.ctypeslib.as_array(model.w, weights.shape) * (1 if soft else model.get_labels()[0])
+        if factors is not None:
+            weights[: len(factors)] *= factors
+        return weights
+
+    def scores(self, rows: Ints, weights: Floats) -> Floats:
+        """[rows, columns] for `weights` [features + 1, columns]."""
+        scores: Floats = self._matrix[rows] @ weights[:-1] + weights[-1]
+        return scores
+
+    def _log_count_ratios(self, rows: Ints, targets: Floats) -> Floats:
+        """Naive Bayes' evidence for each feature (Wang and Manning, 2012), softened by a square root.
+
+        It is scaled to leave the vectors as long as they were, so that C means the same under any weighting.
+        """
+        sides = np.zeros((self._presences.shape[0], 2), np.float32)
+        sides[rows] = np.column_stack([targets, 1 - targets])
+        counts = self._occurrences.T @ sides + 1
+        logs = np.log(counts / counts.sum(axis=0))
+        evidence = np.abs(logs[:, 0] - logs[:, 1])
+        factors: Floats = np.sqrt(evidence * self._energy.sum() / max(self._energy @ evidence, 1e-9))
+        return factors.astype(np.float32)

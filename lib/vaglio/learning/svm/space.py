@@ -1,0 +1,91 @@
+"""From a text's features to the vector that the SVM weighs. No label has a say in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from vaglio.arrays import Array, Bools, Floats, Ints, owners
+from vaglio.features.text.vectors import HASH_BITS, ID_COUNT, PRESENCE_GROUPS, TextRows, TextVectors
+
+_GROUP_LENGTHS = {
+    "char-ngrams": 1.0,
+    "word-ngrams": 0.6,
+    "lemma-ngrams": 0.6,
+    "repetitions": 0.1,
+    "polarity-modifier": 0.3,
+}
+_OTHER_GROUP_LENGTH = 0.2
+_VECTOR_LENGTH = 0.4
+_SCALARS_LENGTH = 0.3
+_MOST_FEATURES = 200_000
+_SAMPLE = 20_000
+_POOLING = "embeddings-pooling"
+
+
+@dataclass(frozen=True)
+class Space:
+    """Each group of features gets a set length, so that a large group cannot drown a small one."""
+
+    ids: Array  # [columns] sorted: the features that are present in at least two texts
+    idf: Floats  # [columns]
+    group_lengths: Floats  # [PRESENCE_GROUPS]
+    is_scalar: Bools  # [numbers]: not part of a word vector
+    centre: Floats  # [numbers]
+    scale: Floats  # [numbers]
+
+    @classmethod
+    def fit(cls, features: TextRows, extractor: TextVectors, *, idf: bool, pooling: bool) -> Self:
+        frequencies = np.bincount(features.ids, minlength=1)
+        ids = np.flatnonzero(frequencies >= 2)
+        ids = np.sort(ids[np.argsort(-frequencies[ids], kind="stable")[:_MOST_FEATURES]])
+        weights = np.log((len(features) + 1) / (frequencies[ids] + 1)) + 1 if idf else np.ones(len(ids))
+        lengths = [_GROUP_LENGTHS.get(group, _OTHER_GROUP_LENGTH) for group in PRESENCE_GROUPS]
+
+        groups = np.array([group for group, _ in extractor.number_names], str)
+        is_mean = np.array([" mean[" in name for _, name in extractor.number_names], bool)
+        is_scalar = ~np.isin(groups, ("embeddings", _POOLING))
+        numbers = _squashed(features.numbers[:: 1 + len(features) // _SAMPLE], is_scalar)
+        spread = numbers.std(axis=0)
+        scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * (pooling | (groups != _POOLING))
+        for block in (is_scalar, groups == "embeddings", is_mean, (groups == _POOLING) & ~is_mean):
+            length = float(np.linalg.norm((spread * scale)[block]))
+            scale[block] *= (_SCALARS_LENGTH if block is is_scalar else _VECTOR_LENGTH) / max(length, 1e-3)
+        weights, scale = weights.astype(np.float32), scale.astype(np.float32)
+        return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, numbers.mean(axis=0), scale)
+
+    def presences(self, features: TextRows) -> Any:
+        """A CSR matrix [texts, columns]."""
+        from scipy.sparse import csr_matrix
+
+        columns = self._columns[features.ids]
+        known = np.flatnonzero(columns)
+        columns, bounds = columns[known] - 1, np.searchsorted(known, features.bounds)
+        values = self.idf[columns]
+        block = owners(bounds) * len(self.group_lengths) + (features.ids[known] >> HASH_BITS)
+        squares = np.bincount(block, values * values, len(features) * len(self.group_lengths))
+        factors = self.group_lengths / np.sqrt(squares.reshape(len(features), len(self.group_lengths)).clip(min=1e-9))
+        values *= factors.astype(np.float32).ravel()[block]
+        return csr_matrix((values, columns, bounds), shape=(len(features), len(self.ids)))
+
+    def numbers(self, features: TextRows) -> Floats:
+        """[texts, numbers]"""
+        numbers = _squashed(features.numbers, self.is_scalar)
+        numbers -= self.centre
+        numbers *= self.scale
+        return numbers
+
+    @cached_property
+    def _columns(self) -> Ints:
+        """Each id's column plus one, or 0."""
+        columns = np.zeros(ID_COUNT, np.int32)
+        columns[self.ids] = np.arange(1, len(self.ids) + 1)
+        return columns
+
+
+def _squashed(numbers: Array, is_scalar: Bools) -> Floats:
+    """Counts and sums grow as their logarithm, or one very long text would outweigh everything."""
+    squashed = numbers.astype(np.float32)
+    squashed[:, is_scalar] = np.arcsinh(squashed[:, is_scalar])
+    return squashed
