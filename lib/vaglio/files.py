@@ -1,13 +1,15 @@
 """Opening what a user names: inputs that may be compressed, and outputs that appear whole or not at all."""
 
+import json
 import os
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from xopen import xopen
 
@@ -21,29 +23,52 @@ def name_of(path: Path) -> str:
     return "stdin" if path == STANDARD else str(path)
 
 
+def ending_of(path: Path) -> str:
+    """`csv` for data.CSV and for data.csv.gz."""
+    return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix[1:].lower()
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[BufferedReader]:
     """The bytes of a file, or of stdin for `-`, decompressed. The block must do nothing but read."""
+    with explaining(name_of(path)), ExitStack() as stack:
+        raw = sys.stdin.buffer if path == STANDARD else stack.enter_context(path.open("rb"))
+        yield cast(BufferedReader, xopen(raw, "rb", threads=0))
+
+
+@contextmanager
+def explaining(name: str) -> Iterator[None]:
+    """Put a failure to read the file `name` into words."""
     try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == STANDARD else stack.enter_context(path.open("rb"))
-            yield xopen(raw, "rb", threads=0)
-    except VaglioError:
+        yield
+    except (VaglioError, MemoryError):
         raise
     except Exception as error:  # Each decompressor has exception classes of its own.
         if isinstance(error, OSError) and error.strerror:
-            raise VaglioError(f"{name_of(path)}: {error.strerror.lower()}; check the path") from error
-        raise VaglioError(f"{name_of(path)}: cannot be unpacked ({error}); get a whole copy") from error
+            raise VaglioError(f"{name}: {error.strerror.lower()}; check the path") from error
+        raise VaglioError(f"{name}: cannot be unpacked ({error}); get a whole copy") from error
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a UTF-8 file, without their ends."""
+    """The numbered lines of a Unicode file, without their ends."""
     with reading(path) as stream:
-        for number, line in enumerate(stream, 1):
-            try:
-                yield number, line.decode("utf-8-sig").rstrip("\r\n")
-            except UnicodeDecodeError:
-                raise VaglioError(f"{name_of(path)}:{number}: not UTF-8; save the file as UTF-8") from None
+        for number, line in enumerate(decoded_lines(stream, name_of(path)), 1):
+            yield number, line.rstrip("\r\n")
+
+
+def decoded_lines(
+    stream: BufferedReader, name: str, encoding: str | None = None, advice: str = "save the file as UTF-8"
+) -> Iterator[str]:
+    """Lines with their ends. Without `encoding` they are UTF-8, or what a byte-order mark says."""
+    text = TextIOWrapper(stream, encoding or json.detect_encoding(stream.peek(4)[:4]), "surrogateescape", newline="")
+    number = 1
+    try:
+        for line in text:
+            line.encode()  # Fails at a byte that was not decoded, which tells its line.
+            yield line.removeprefix("\ufeff")  # Not only the first line has one, after `cat`.
+            number += 1
+    except UnicodeError:
+        raise VaglioError(f"{name}:{number}: not {encoding or 'UTF-8'} text; {advice}") from None
 
 
 def check_readable(paths: Iterable[Path]) -> None:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vaglio.errors import UsageError
+
 if TYPE_CHECKING:
     from vaglio.features.stage import FeatureOptions
     from vaglio.tagging.stage import TagOptions
@@ -50,3 +52,21 @@ class Featurizing(Tagging):
     @property
     def resources(self) -> list[Path | None]:
         return [self.tagger, *map(Path, self.lexicon or ())]
+
+
+def comma_separated(values: list[str] | None) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for value in values or () for part in value.split(","))))
+
+
+def pairs(option: str, values: list[str] | None) -> dict[str, str]:
+    for value in values or ():
+        if "=" not in value:
+            raise UsageError(f"{option} {value!r} is not OLD=NEW; write it with an equals sign")
+    return {old: new.strip() for old, _, new in (value.rpartition("=") for value in values or ())}
+
+
+def one_character(separator: str) -> str:
+    mark = "\t" if separator.lower() in ("tab", "\\t") else separator
+    if len(mark) != 1 or mark in '"\r\n':
+        raise UsageError(f"--separator {separator!r} cannot separate cells; give one character, or tab")
+    return mark

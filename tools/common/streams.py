@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +16,7 @@ from vaglio_tools.common.running import leave_stdout_unused
 
 if TYPE_CHECKING:
     from vaglio.archive import Archive
+    from vaglio.records.rejects import Rejects
     from vaglio.records.stream import RecordStream
 
 Output = Annotated[
@@ -63,20 +64,26 @@ class Input:
         return self.jobs or usable_cores()
 
     @contextmanager
-    def records(self, plain_field: str | None = None) -> Iterator["RecordStream"]:
+    def bad_lines(self) -> Iterator["Rejects"]:
         from vaglio import files
+        from vaglio.records.rejects import Rejects
+
+        files.check_readable(self.paths)
+        spare_inputs(self.rejects, self.paths)
+        with files.replacing(self.rejects) if self.rejects else nullcontext() as file:
+            yield (rejects := Rejects(file))
+        if rejects.rejected:
+            total = rejects.rejected + rejects.accepted
+            logging.getLogger("vaglio").warning(
+                "%d of %d lines were bad; see %s", rejects.rejected, total, self.rejects
+            )
+
+    @contextmanager
+    def records(self, plain_field: str | None = None) -> Iterator["RecordStream"]:
         from vaglio.records.stream import RecordStream
 
-        paths = self.paths
-        files.check_readable(paths)
-        with ExitStack() as stack:
-            spare_inputs(self.rejects, paths)
-            rejects = stack.enter_context(files.replacing(self.rejects)) if self.rejects else None
-            stream = RecordStream(paths, jobs=self.cores, rejects=rejects, plain_field=plain_field)
-            yield stream
-        if stream.rejected:
-            total = stream.rejected + stream.accepted
-            logging.getLogger("vaglio").warning("%d of %d lines were bad; see %s", stream.rejected, total, self.rejects)
+        with self.bad_lines() as rejects:
+            yield RecordStream(self.paths, jobs=self.cores, rejects=rejects, plain_field=plain_field)
 
 
 def prepare(output: Path | None, precious: Iterable[Path | None] = ()) -> None:

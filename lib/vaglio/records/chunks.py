@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
-from typing import cast
 
 from vaglio import files
 from vaglio.errors import VaglioError
@@ -35,7 +34,7 @@ def read_chunks(paths: Sequence[Path]) -> Iterator[Chunk]:
     """The lines of the files in turn, or of stdin if there are none."""
     for path in paths or [files.STANDARD]:
         with files.reading(path) as stream:
-            yield from _chunks_of(cast(BufferedIOBase, stream), files.name_of(path))
+            yield from _chunks_of(stream, files.name_of(path))
 
 
 def _chunks_of(stream: BufferedIOBase, source: str) -> Iterator[Chunk]:

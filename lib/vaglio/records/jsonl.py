@@ -34,7 +34,7 @@ def decode(line: bytes) -> Record | None:
         raise UpstreamError(str(record[FAILURE_FIELD]))
     if _LONG_NUMBER in line.translate(_DIGITS_TO_ZERO):
         # orjson would round a number that does not fit 64 bits, such as a 25-digit id.
-        record = json.loads(line, parse_int=_exact_integer, parse_float=_exact_fraction)
+        record = EXACT_DECODER.decode(line.decode())
     return record  # type: ignore[no-any-return]
 
 
@@ -77,6 +77,9 @@ def _exact_fraction(digits: str) -> float | Decimal:
     return float(digits) if Decimal(repr(float(digits))) == Decimal(digits) else Decimal(digits)
 
 
+EXACT_DECODER = json.JSONDecoder(parse_int=_exact_integer, parse_float=_exact_fraction)
+
+
 def _verbatim(value: object) -> orjson.Fragment:
     if isinstance(value, Decimal):
         return orjson.Fragment(str(value))
@@ -94,6 +97,6 @@ def _why_not_json(line: bytes, error: orjson.JSONDecodeError) -> str:
     except UnicodeDecodeError as fault:
         return f"not UTF-8 at byte {fault.start + 1}; save the file as UTF-8, or convert it with iconv"
     if not text.startswith("{"):
-        return f"{excerpt(text)} is not a JSON object; {_ONE_A_LINE}"
+        return f"{excerpt(text)} is not a JSON object; {_ONE_A_LINE}, or convert the file with to-jsonl"
     near = excerpt(error.doc[error.pos : error.pos + 20].rstrip()) if error.pos < len(text) else "the end"
     return f"bad JSON at column {error.pos + 1}, near {near}: {error.msg}; {_ONE_A_LINE}"

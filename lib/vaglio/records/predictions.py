@@ -18,7 +18,7 @@ NO_ANSWER = -1
 DECIMALS = 6
 IN_TRAINING = "in_training"
 PREDICTION_FIELDS = ("pred", "prob", "predicted_by", "votes", "error", "evidence", "explanation", IN_TRAINING)
-_REPLACED = frozenset((*PREDICTION_FIELDS, "tokens", "features"))
+REPLACED_FIELDS = frozenset((*PREDICTION_FIELDS, "tokens", "features"))
 
 
 class Prediction(NamedTuple):
@@ -113,7 +113,7 @@ def settled(labels: LabelSet, prob: Floats, threshold: Floats, choice: Ints, imp
 
 def bare(record: Record) -> Record:
     """The record, changed in place, without what a new prediction replaces or makes needless."""
-    for field in _REPLACED.intersection(record):
+    for field in REPLACED_FIELDS.intersection(record):
         del record[field]
     return record
 

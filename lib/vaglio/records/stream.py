@@ -1,33 +1,22 @@
 """The loop that every command runs: read records, set bad lines aside or stop, work on the rest in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from vaglio import files, workers
-from vaglio.errors import BadRecordError, UpstreamError, VaglioError
+from vaglio.errors import BadRecordError, UpstreamError
 from vaglio.records import jsonl
 from vaglio.records.chunks import Chunk, read_chunks
 from vaglio.records.jsonl import Record
+from vaglio.records.rejects import BadLine, Rejects
 
 Result = TypeVar("Result")
 Check = Callable[[Record], object]
 """Raises `BadRecordError` for a record that the command cannot use."""
-
-
-@dataclass(frozen=True)
-class BadLine:
-    source: str
-    line: int
-    reason: str
-    content: bytes
-
-    def __str__(self) -> str:
-        return f"{self.source}:{self.line}: {self.reason}"
 
 
 class Places(NamedTuple):
@@ -48,7 +37,6 @@ class Batch(NamedTuple):
 class RecordStream:
     """The records of some files, or of stdin. It can be read once.
 
-    With `rejects`, bad lines are written there with their reasons; without, the first one is an error.
     With `plain_field`, the input is not JSON: each line is a text, and becomes that field of a record.
     """
 
@@ -57,15 +45,13 @@ class RecordStream:
         paths: Sequence[Path],
         *,
         jobs: int = 1,
-        rejects: BinaryIO | None = None,
+        rejects: Rejects | None = None,
         plain_field: str | None = None,
     ) -> None:
         self.name = ", ".join(map(files.name_of, paths or [files.STANDARD]))
-        self.accepted = 0
-        self.rejected = 0
         self._chunks = read_chunks(paths)
         self._jobs = jobs
-        self._rejects = rejects
+        self._rejects = rejects or Rejects()
         self._decode = partial(_plain_record, plain_field) if plain_field else jsonl.decode
 
     def first(self) -> Record:
@@ -74,38 +60,25 @@ class RecordStream:
         found: list[Record] = []
         for chunk in self._chunks:
             seen.append(chunk)
-            batch, bad_lines, failure = _parse(chunk, self._decode, bool, self._rejects is None, most=1)
-            if (found := batch.records) or failure or (bad_lines and self._rejects is None):
+            batch, bad_lines, failure = _parse(chunk, self._decode, bool, self._rejects.strict, most=1)
+            if (found := batch.records) or failure or (bad_lines and self._rejects.strict):
                 break
         self._chunks = chain(seen, self._chunks)
         return found[0] if found else {}
 
     def map(self, work: Callable[[Batch], Result], check: Check) -> Iterator[Result]:
         """`work` on each batch of the records that pass `check`, in order. It may run in other processes."""
-        task = partial(_process, self._decode, check, self._rejects is None, work)
-        first_bad: BadLine | None = None
+        task = partial(_process, self._decode, check, self._rejects.strict, work)
         for count, results, bad_lines, failure in workers.map_stream(
             task, self._chunks, self._jobs, attrgetter("more_waiting")
         ):
-            self.accepted += count
+            self._rejects.accepted += count
             yield from results
             for bad in bad_lines:
-                self._set_aside(bad)
-                first_bad = first_bad or bad
+                self._rejects.add(bad)
             if failure:
                 raise failure
-        if self.rejected > self.accepted:
-            total = self.rejected + self.accepted
-            raise VaglioError(f"{first_bad} (most lines are bad: {self.rejected} of {total})")
-
-    def _set_aside(self, bad: BadLine) -> None:
-        if self._rejects is None:
-            raise VaglioError(str(bad))
-        self.rejected += 1
-        content = bad.content.decode(errors="backslashreplace").removesuffix("\r")
-        self._rejects.write(
-            jsonl.encode({"file": bad.source, "line": bad.line, "reason": bad.reason, "content": content})
-        )
+        self._rejects.check_share()
 
 
 _Decode = Callable[[bytes], Record | None]
@@ -130,7 +103,7 @@ def _parse(
                 batch.records.append(record)
                 batch.places.lines.append(number)
         except BadRecordError as error:
-            bad_lines.append(BadLine(chunk.source, number, str(error), line))
+            bad_lines.append(BadLine(chunk.source, number, str(error), line.decode(errors="backslashreplace")))
         except UpstreamError as failure:
             return batch, bad_lines, failure
         if (strict and bad_lines) or len(batch.records) == most:

@@ -1,0 +1,82 @@
+"""Spreadsheets: XLSX, and also XLS, XLSB and ODS."""
+
+import datetime
+import logging
+from collections.abc import Iterator
+from decimal import Decimal
+from io import BytesIO
+from itertools import chain, islice
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from vaglio.errors import UsageError, VaglioError
+from vaglio.records.tables.table import HEADER_WITHIN, HeaderSearch, Row, Table, fold, is_blank, named, names_several
+
+_log = logging.getLogger(__name__)
+
+
+def read_workbook(
+    content: bytes, source: str, search: HeaderSearch, *, sheet: str | None, header: bool
+) -> Table | None:
+    """Without `sheet`, the first visible sheet that has the wanted columns."""
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+        tables = {
+            name: table
+            for name in _sheet_names(workbook, source, sheet)
+            if (table := _table(workbook.get_sheet_by_name(name), f"{source}[{name}]", search, header))
+        }
+    except CalamineError as error:
+        raise VaglioError(f"{source}: not a readable spreadsheet ({error}); save it again as XLSX or CSV") from error
+    if not tables:
+        search.fail_unless_empty(source)
+        return None
+    first, *others = tables
+    if others:
+        _log.warning("%s: read sheet %r and not %s; choose with --sheet", source, first, ", ".join(map(repr, others)))
+    return tables[first]
+
+
+def _sheet_names(workbook: CalamineWorkbook, source: str, wanted: str | None) -> list[str]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted is None:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = {str(number): sheet.name for number, sheet in enumerate(sheets, 1)} | {fold(s.name): s.name for s in sheets}
+    if fold(wanted) not in names:
+        raise UsageError(f"{source}: has no sheet {wanted!r}; choose from {', '.join(sheet.name for sheet in sheets)}")
+    return [names[fold(wanted)]]
+
+
+def _table(sheet: CalamineSheet, source: str, search: HeaderSearch, header: bool) -> Table | None:
+    rows = _rows(sheet)
+    sample = list(islice(rows, HEADER_WITHIN))
+    if not header:
+        names = named([""] * (len(sample[0].cells) if sample else 0))
+        return Table(source, names, chain(sample, rows)) if search.accepts(Row(1, names)) else None
+    accepted = [row for row in sample if search.accepts(row)]
+    if not accepted:
+        return None
+    found = next(filter(names_several, accepted), accepted[0])
+    return Table(source, named(found.cells), chain(sample[sample.index(found) + 1 :], rows))
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:  # iter_rows fails on an empty sheet.
+        return
+    for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        if not is_blank(cells := list(map(_as_typed, values))):
+            yield Row(number, cells)
+
+
+def _as_typed(value: object) -> str:
+    """A spreadsheet keeps every number as a float of 15 digits, which is no reason to write an id as 1.2e+17."""
+    match value:
+        case str():
+            return value
+        case float():
+            return f"{Decimal(repr(value) if value.is_integer() else f'{value:.15g}').normalize():f}"
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case CellError():
+            return value.value
+    return str(value)
