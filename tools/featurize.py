@@ -29,7 +29,8 @@ def featurize(
     The groups of --3d are embeddings, polarity, social, pos and end-of-sentence. The first four also drop the like
     groups of --2d, which are char-ngrams, word-ngrams, lemma-ngrams, repetitions, tokens, mentions, hashtags,
     punctuation, coarse-pos-ngrams, fine-pos-ngrams, pos-distribution, emoticons, polarity-ngrams, polarity-modifier,
-    pmi, polarity-distribution, frequent-polarity, polarity-sections, embeddings and embeddings-pooling.
+    pmi, polarity-distribution, frequent-polarity, polarity-sections, embeddings, embeddings-pooling and
+    lemma-pairs.
 
     \b
     Example:

@@ -27,6 +27,9 @@ def predict(
         ),
     ] = None,
     members: Annotated[bool, typer.Option("--members", help="List each fold's prediction in `votes`.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="List the words, and an SVM's features, that moved each decision most.")
+    ] = False,
     text_field: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The field that holds the text. By default, the one trained on."),
@@ -53,7 +56,7 @@ def predict(
         model, source = source.files[:1], replace(source, files=source.files[1:])
     streams.prepare(output, [source.rejects, *model])
     streams.spare_inputs(source.rejects, model)
-    stage = PredictStage([Model.open(path, text_field) for path in model], members=members)
+    stage = PredictStage([Model.open(path, text_field) for path in model], members=members, explain=explain)
     with source.records() as stream:
         streams.write(stream.map(stage, stage.check), output)
 

@@ -8,6 +8,7 @@ import typer
 
 from vaglio.errors import VaglioError
 from vaglio_tools.common import streams, terminal
+from vaglio_tools.common.options import TextField
 from vaglio_tools.common.running import command, new_app, run
 from vaglio_tools.common.streams import Input, Output, Seed
 
@@ -34,6 +35,10 @@ def score(
             help="Fail if a metric is lower, as in macro_f1=0.8 or f1:wifi=0.7; repeat it.",
         ),
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with charts and the most confident errors.")
+    ] = None,
+    text_field: TextField = None,
     seed: Seed = 0,
     source: Input,
     output: Output = None,
@@ -56,11 +61,19 @@ def score(
     floors = [scoring.Floor.parse(floor) for floor in fail_under or ()]
     streams.prepare(output, [*source.paths, source.rejects, gold, against])
     keep = [options.group_field] if options.group_field else []
+    if html:
+        streams.prepare_to_save(html, [*source.paths, source.rejects, gold, against, output])
+        keep += ["id", text_field or jsonl.TEXT_FIELD]
     with source.records() as stream:
-        sheet = Sheet.read(stream, keep)
+        sheet = Sheet.read(stream, keep, with_prob=bool(html))
     others = (Sheet.read(RecordStream([path], jobs=source.cores), keep) if path else None for path in (gold, against))
-    lines = scoring.score(scoring.Comparison.of(sheet, options, *others), options)
+    comparison = scoring.Comparison.of(sheet, options, *others)
+    lines = scoring.score(comparison, options)
     short = scoring.shortfalls(lines, floors)
+    if html:
+        from vaglio.evaluation.report import render
+
+        streams.write([render(lines, comparison, sheet, keep[-1])], html)
     if output is None and sys.stdout.isatty():
         terminal.show_scores(lines)
     elif output is None or not short:

@@ -34,6 +34,15 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return joined
 
 
+def cut_runs(bounds: Ints, longest: int) -> Ints:
+    """The bounds without empty runs, and with each run longer than `longest` cut into equal pieces."""
+    lengths = np.diff(bounds)
+    pieces = -(-lengths // longest)
+    run = owners(bounds_of(pieces))
+    piece = ranges(np.zeros_like(pieces), pieces)
+    return np.append(bounds[run] + lengths[run] * piece // pieces[run], bounds[-1])
+
+
 def reduce_runs(function: np.ufunc, table: Floats, bounds: Ints, rows: Ints | None = None) -> Floats:
     """[runs, width]: `function` over each run of `table[rows]`, and 0 for an empty run.
 

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from vaglio.tagging.stage import TagOptions
 
 TextField = Annotated[str | None, typer.Option(metavar="NAME", help="The field that holds the text. By default, text.")]
+Implies = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LEFT=RIGHT", help="LEFT is 0 whenever RIGHT is, as in '*_positive=*_presence'; repeat it."),
+]
 
 
 @dataclass(frozen=True)

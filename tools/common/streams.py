@@ -98,7 +98,7 @@ def prepare_to_save(output: Path | None, precious: Iterable[Path | None] = ()) -
     from vaglio import files
 
     if output == Path("-"):
-        raise UsageError("-o - would mix a binary file with the records; name a file")
+        raise UsageError("- would mix this file with the records on stdout; name a file")
     spare_inputs(output, precious)
     files.check_writable(output or Path("vaglio"))
 

@@ -10,7 +10,7 @@ import typer
 
 from vaglio.errors import UsageError
 from vaglio_tools.common import streams, terminal
-from vaglio_tools.common.options import Featurizing
+from vaglio_tools.common.options import Featurizing, Implies
 from vaglio_tools.common.streams import Input, Saved, Seed
 
 if TYPE_CHECKING:
@@ -52,13 +52,7 @@ class Training:
             help="Folds, whose models are kept as an ensemble; 1 for a single model.",
         ),
     ] = 5
-    implies: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="LEFT=RIGHT",
-            help="LEFT is 0 whenever RIGHT is, as in '*_positive=*_presence'; repeat it.",
-        ),
-    ] = None
+    implies: Implies = None
     group: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Keep records that share this field in one fold.")
     ] = None
@@ -81,10 +75,10 @@ def train(learner: "Learner", source: Input, featurizing: Featurizing, training:
     from vaglio.features.stage import FeatureStage
     from vaglio.learning import training as shared
     from vaglio.learning.dataset import read_dataset
-    from vaglio.records.implications import parse_rule
+    from vaglio.records.implications import normalized
     from vaglio.records.stream import RecordStream
 
-    implies = tuple("=".join(parse_rule(rule)) for rule in training.implies or ())
+    implies = normalized(training.implies or ())
     options = shared.TrainingOptions(
         training.folds, training.seed, implies, training.paper, training.group, training.teacher
     )

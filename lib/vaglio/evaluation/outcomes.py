@@ -13,7 +13,7 @@ from vaglio.records.columns import GoldColumns, PredictionColumns, merged
 from vaglio.records.joining import Identities, id_of, wording_of
 from vaglio.records.jsonl import Record
 from vaglio.records.labels import LIST_FORM, Gold, Label, LabelSet, gold_of
-from vaglio.records.predictions import IN_TRAINING, NO_ANSWER, Prediction, prediction_of
+from vaglio.records.predictions import NO_ANSWER, Prediction, prediction_of, was_trained_on
 from vaglio.records.stream import Batch, Places, RecordStream
 
 
@@ -94,8 +94,7 @@ def scored_labels(gold: Sheet, systems: Sequence[Sheet]) -> LabelSet:
     annotated = gold.gold.label_set()
     labels = merged(annotated, *(system.predictions.typed_label_set() for system in systems))
     if gold.gold.form == LIST_FORM:
-        unanswered = {name for system in systems for name in system.predictions.pred.values} - set(labels.names)
-        labels = merged(labels, LabelSet(tuple(map(Label, unanswered))))
+        labels = labels.including(name for system in systems for name in system.predictions.pred.values)
     kept = [x for x in labels if x.name in annotated.names or (gold.gold.form == LIST_FORM and not x.classes)]
     if not kept:
         raise VaglioError(f"{gold.identities.name}: no record has labels; give 'labels' or 'label', or name --gold")
@@ -138,7 +137,7 @@ def _read_batch(keep: Sequence[str], with_prob: bool, batch: Batch) -> _Part:
         predictions,
         list(map(id_of, records)),
         list(map(wording_of, records)),
-        [record.get(IN_TRAINING) is True and "pred" not in record for record in records],
+        list(map(was_trained_on, records)),
         {name: [record.get(name) for record in records] for name in keep},
         batch.places,
     )

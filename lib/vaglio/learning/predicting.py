@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vaglio.learning.explaining import explanations
 from vaglio.learning.model import Model
 from vaglio.records import jsonl
 from vaglio.records.columns import merged
@@ -15,9 +16,10 @@ from vaglio.tagging.tokens import TaggedTexts
 class PredictStage:
     """`votes` lists each model's prediction if there are several, and each fold's with `members`."""
 
-    def __init__(self, models: Sequence[Model], *, members: bool = False) -> None:
+    def __init__(self, models: Sequence[Model], *, members: bool = False, explain: bool = False) -> None:
         self._models = models
         self._members = members
+        self._explain = explain
         self._labels = merged(*(model.labels for model in models))
 
     def check(self, record: Record) -> None:
@@ -26,12 +28,14 @@ class PredictStage:
 
     def __call__(self, batch: Batch) -> bytes:
         tagged: dict[tuple[str, str], TaggedTexts] = {}
+        inputs: list[TaggedTexts] = []
         verdicts: list[Answers] = []
         votes: list[tuple[str, Answers]] = []
         for model in self._models:
             tags, digest = model.stage.tags, model.archive.digest
             if (key := (tags.reference.digest, tags.text_field)) not in tagged:
                 tagged[key] = tags.from_text(batch.records)
+            inputs.append(tagged[key])
             members = model.members(model.stage.extractor(tagged[key]))
             verdicts.append(combine(members, model.rule))
             if self._members:
@@ -48,4 +52,8 @@ class PredictStage:
             bare(record).update(fields)
             if ballots:
                 record["votes"] = list(map(next, ballots))
+        if self._explain:
+            found = explanations(self._models, inputs, [record["pred"] for record in batch.records])
+            for record, explanation in zip(batch.records, found, strict=True):
+                record["explanation"] = explanation
         return jsonl.encode_all(batch.records)

@@ -13,12 +13,12 @@ _WORTHWHILE_GAIN = 0.005
 
 
 def fit_thresholds(labels: LabelSet, prob: Floats, positives: Floats) -> Floats:
-    """[labels.width] thresholds that maximise the expected F1, averaged over each label's classes.
+    """[labels.width] thresholds that maximise the expected F1.
 
-    A binary label's classes are yes and no: for a rare label that is the F1 of its positives, and for a
-    balanced one it is close to accuracy. `prob` is calibrated and held out, with NaN where a label is not
-    annotated. Counting with it, and not with the outcomes, keeps single records from deciding a threshold.
-    `positives` counts each column's positives in the training data.
+    For a rare label that is the F1 of its positives. The commoner a label, the more the F1 of its negatives
+    counts too, or a weak model would answer yes to everything. `prob` is calibrated and held out, with NaN where a
+    label is not annotated. Counting with it, and not with the outcomes, keeps single records from deciding a
+    threshold. `positives` counts each column's positives in the training data.
     """
     thresholds = np.full(labels.width, 0.5)
     seen = [column for column in labels.binary_columns if positives[column] > 0]
@@ -39,7 +39,7 @@ def _best_cut(prob: Floats) -> float:
     total, positives, misses = len(prob), missed[-1], missed[noes]
     f1_yes = 2 * (positives - misses) / (positives + total - noes + 1e-9)
     f1_no = 2 * (noes - misses) / (total - positives + noes + 1e-9)
-    quality = f1_yes + f1_no
+    quality = f1_yes + min(1, 2 * positives / max(total, 1)) ** 2 * f1_no
     return float(np.median(_GRID[quality >= quality.max() - 1e-9]))
 
 

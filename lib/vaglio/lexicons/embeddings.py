@@ -12,7 +12,9 @@ import numpy as np
 from vaglio.errors import VaglioError
 from vaglio.lexicons.lexicon import Entry, VectorLexicon
 from vaglio.progress import Progress, unreported
-from vaglio.records.stream import RecordStream
+from vaglio.records.conditions import Condition
+from vaglio.records.jsonl import Record
+from vaglio.records.stream import Batch, RecordStream
 from vaglio.tagging.stage import TagStage
 from vaglio.tagging.tokens import TaggedTexts
 
@@ -28,6 +30,8 @@ class EmbeddingOptions:
     max_words: int | None = None
     epochs: int = 10
     seed: int = 0
+    where: tuple[str, ...] = ()
+    """Conditions that a record must all meet."""
 
 
 def corpus_lines(tagged: TaggedTexts) -> bytes:
@@ -49,10 +53,21 @@ def train_embeddings(
     progress: Progress = unreported,
 ) -> VectorLexicon:
     """The tagged corpus goes to a temporary file, so memory holds only the vocabulary."""
+    conditions = list(map(Condition.parse, options.where))
+
+    def check(record: Record) -> None:
+        if all(matches(record) for matches in conditions):
+            tags.check(record)
+
+    def lines_of(batch: Batch) -> bytes:
+        return corpus_lines(tags.tagged([r for r in batch.records if all(matches(r) for matches in conditions)]))
+
     with tempfile.TemporaryDirectory(prefix="vaglio-") as folder:
         path = Path(folder, "corpus")
         with path.open("wb") as file:
-            file.writelines(stream.map(lambda batch: corpus_lines(tags.tagged(batch.records)), tags.check))
+            file.writelines(stream.map(lines_of, check))
+        if conditions and not path.stat().st_size:
+            raise VaglioError(f"{stream.name}: no text has {' and '.join(options.where)}; check --where")
         model = _word2vec(path, options, jobs, progress)
     entries = [Entry(*map(unquote, key.rsplit("/", 1))) for key in model.wv.index_to_key]
     # CBOW vectors share a large common part that says nothing about any word.

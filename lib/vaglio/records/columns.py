@@ -143,21 +143,14 @@ class PredictionColumns:
         self.implies.update((rule, None) for p in predictions for rule in p.implies)
         self.sources.update((p.source, None) for p in predictions if p.source)
 
-    def label_set(self) -> LabelSet:
-        """Every label that is named, with the classes of `prob` too. One without any value counts as binary."""
+    def typed_label_set(self) -> LabelSet:
+        """The labels that have a value somewhere, and so a type, with the classes of `prob` too."""
         listed = [
             Label(name, tuple(dict.fromkeys(chain.from_iterable(p for p in column if type(p) is dict))))
             for name, column in self.prob.values.items()
             if column.count(None) < len(column)
         ]
-        typed = merged(LabelSet(tuple(listed)), self.pred.label_set())
-        unanswered = [Label(name) for name in self.pred.values if name not in typed.names]
-        return merged(typed, LabelSet(tuple(unanswered)))
-
-    def typed_label_set(self) -> LabelSet:
-        """Only the labels that have a value somewhere, and so a type."""
-        columns = (self.pred, self.prob)
-        return LabelSet(tuple(x for x in self.label_set() if any(c[x.name].count(None) < len(self) for c in columns)))
+        return merged(LabelSet(tuple(listed)), self.pred.label_set())
 
     def answers(self, labels: LabelSet) -> Answers:
         """Without a threshold of its own, a probability is cut at 0.5, or gives the likeliest class."""

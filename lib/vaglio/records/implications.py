@@ -16,6 +16,10 @@ def parse_rule(rule: str) -> tuple[str, str]:
     return left, right
 
 
+def normalized(rules: Sequence[str]) -> tuple[str, ...]:
+    return tuple("=".join(parse_rule(rule)) for rule in rules)
+
+
 def pairs_of(rule: str, labels: LabelSet) -> list[tuple[int, int]]:
     """The (left, right) binary labels that a rule joins. A `*` on the right repeats what it matched on the left."""
     left, right = parse_rule(rule)

@@ -1,6 +1,6 @@
 """Labels: their types, and the three ways to write a record's gold labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -43,6 +43,11 @@ class LabelSet:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def including(self, names: Iterable[str]) -> "LabelSet":
+        """With a binary label for each name that is not here yet, in the order of the names."""
+        labels = {name: Label(name) for name in names} | {label.name: label for label in self}
+        return LabelSet(tuple(labels[name] for name in sorted(labels)))
 
     @cached_property
     def names(self) -> list[str]:

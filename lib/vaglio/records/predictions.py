@@ -47,6 +47,11 @@ def prediction_of(record: Record) -> Prediction:
     return Prediction(checked_values(pred or {}), prob or {}, {}, (), "")
 
 
+def was_trained_on(record: Record) -> bool:
+    """Under `--folds 1` most records are, and so have no honest prediction."""
+    return record.get(IN_TRAINING) is True and "pred" not in record
+
+
 @dataclass(frozen=True)
 class Answers:
     """What one voter, or a combination of voters, says about some records."""

@@ -19,6 +19,13 @@ class VotingRule:
     at_least: int | None = None
     weights: tuple[float, ...] | None = None
 
+    def fault_with(self, voters: int) -> str | None:
+        if self.weights and len(self.weights) != voters:
+            return f"--weights has {len(self.weights)} numbers for {voters} voters; give one for each"
+        if (self.at_least or 0) > (votes := sum(self.weights or [1] * voters)):
+            return f"--at-least {self.at_least} cannot be met by {votes:g} votes; lower it"
+        return None
+
 
 def combine(voters: Sequence[Answers], rule: VotingRule, implies: Sequence[str] = ()) -> Answers:
     """The voters share one `LabelSet`. One with no answer abstains; one with no probability is sure."""

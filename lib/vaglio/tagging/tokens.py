@@ -58,6 +58,11 @@ class TaggedTexts:
                 "sent": sent[a:b],
             }
 
+    def select(self, tokens: Ints, bounds: Ints) -> Self:
+        """New texts made of these tokens."""
+        used, word = np.unique(self.word[tokens], return_inverse=True)
+        return type(self)([self.words[n] for n in used.tolist()], word, self.start[tokens], self.sent[tokens], bounds)
+
     @cached_property
     def ends_sentence(self) -> Bools:
         """[tokens]"""

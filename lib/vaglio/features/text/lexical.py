@@ -1,9 +1,15 @@
 """The paper's raw and lexical text features."""
 
+from functools import partial
+
 import numpy as np
 
-from vaglio.arrays import bounds_of, ranges
+from vaglio.arrays import Ints, bounds_of, ranges
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts, mixed, ngrams, token_ngrams
+from vaglio.features.token_vectors import COARSE_POS
+
+_CONTENT_POS = [COARSE_POS.index(pos) for pos in ("NOUN", "PROPN", "VERB", "ADJ", "ADV")]
+_PAIR_REACH = 3
 
 
 def number_of_tokens(texts: Texts) -> Found:
@@ -30,6 +36,17 @@ def lemma_ngrams(texts: Texts) -> Found:
     return token_ngrams(texts, "lemma", range(1, 3))
 
 
+def lemma_pairs(texts: Texts) -> Found:
+    """Not in the paper: two content words near each other, in either order and whatever small words part them."""
+    tokens = np.flatnonzero(np.isin(texts["pos"], _CONTENT_POS))
+    text, hashes = texts.text[tokens], texts["lemma_hash"][tokens]
+    for gap in range(1, _PAIR_REACH + 1):
+        firsts = np.flatnonzero(text[:-gap] == text[gap:])
+        pair = hashes[firsts], hashes[firsts + gap]
+        words = texts.tagged.word[tokens[np.column_stack([firsts, firsts + gap])]]
+        yield Presence(text[firsts], mixed(np.minimum(*pair), np.maximum(*pair)), partial(_spell_pair, texts, words))
+
+
 def repetition_of_ngram_chars(texts: Texts) -> Found:
     """The o of bellooo, the ah of ahahah, the ! of !!!"""
     words = texts.tagged.word
@@ -50,3 +67,7 @@ def punctuation(texts: Texts) -> Found:
     is_last = np.diff(texts.text, append=-1) != 0
     ends = [texts.sum(texts[fact] & is_last) for fact in ("asks", "exclaims")]
     yield Numbers(["ends in ?", "ends in !"], np.column_stack(ends))
+
+
+def _spell_pair(texts: Texts, words: Ints, occurrence: int) -> str:
+    return " & ".join(sorted(texts.facts["lemma"][words[occurrence]]))

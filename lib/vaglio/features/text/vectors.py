@@ -27,6 +27,7 @@ PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "fine-pos-ngrams": syntactic.fine_pos_ngrams,
     "polarity-ngrams": semantic.lemma_sentiment_polarity_ngrams,
     "polarity-modifier": semantic.polarity_modifier,
+    "lemma-pairs": lexical.lemma_pairs,
 }
 """A group's place here is part of its features' ids, which models store: add new groups at the end."""
 NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
@@ -43,6 +44,8 @@ NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "embeddings": semantic.word_embeddings_combination,
     "embeddings-pooling": semantic.word_embeddings_pooling,
 }
+ADDED_GROUPS = ("lemma-pairs", "embeddings-pooling")
+"""Those that are not in the paper."""
 _FAMILIES = {
     "embeddings": ("embeddings-pooling",),
     "polarity": tuple(group for group in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if "polarity" in group),

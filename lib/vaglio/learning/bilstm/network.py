@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from vaglio.archive import section
-from vaglio.arrays import Floats, Ints, bounds_of, owners, ranges
+from vaglio.arrays import Floats, Ints, bounds_of, cut_runs, ranges
 from vaglio.features.token_vectors import WORD_COLUMN, TokenRows
 from vaglio.records.labels import LabelSet
 
@@ -146,12 +146,12 @@ def arranged(features: TokenRows, architecture: Architecture) -> tuple[Ints, Lay
     tokens = ranges(features.bounds[:-1], lengths.clip(min=1))
     tokens[bounds[:-1][lengths == 0]] = BLANK
     if not architecture.hierarchical:
-        runs = _cut(bounds)
+        runs = cut_runs(bounds, LONGEST_RUN)
         return tokens, Layout(runs, runs, bounds)
     ends = np.append(features.ends_sentence, 1)[tokens]
-    sentences = _cut(np.union1d(bounds, np.flatnonzero(ends) + 1))
+    sentences = cut_runs(np.union1d(bounds, np.flatnonzero(ends) + 1), LONGEST_RUN)
     texts = np.searchsorted(sentences, bounds)
-    return tokens, Layout(sentences, _cut(texts), texts)
+    return tokens, Layout(sentences, cut_runs(texts, LONGEST_RUN), texts)
 
 
 def word_rows(rows: Ints, vocabulary: Ints) -> Ints:
@@ -159,12 +159,3 @@ def word_rows(rows: Ints, vocabulary: Ints) -> Ints:
     hashes = rows[:, WORD_COLUMN]
     places = np.searchsorted(vocabulary, hashes)
     return np.where(np.append(vocabulary, -1)[places] == hashes, places + 1, 0)
-
-
-def _cut(bounds: Ints) -> Ints:
-    """The bounds, with each run longer than LONGEST_RUN cut into equal pieces."""
-    lengths = np.diff(bounds)
-    pieces = -(-lengths // LONGEST_RUN)
-    run = owners(bounds_of(pieces))
-    piece = ranges(np.zeros_like(pieces), pieces)
-    return np.append(bounds[run] + lengths[run] * piece // pieces[run], bounds[-1])

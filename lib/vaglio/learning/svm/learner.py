@@ -1,9 +1,9 @@
 """Training SVMs: each fold chooses its settings by a cross-validation of its own, then fits every label."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,20 +12,28 @@ from vaglio.archive import Meta
 from vaglio.arrays import Floats, Ints
 from vaglio.errors import UsageError
 from vaglio.features.stage import Shape
+from vaglio.features.text.vectors import ADDED_GROUPS
 from vaglio.learning.calibration import Calibration, log_loss
 from vaglio.learning.folds import Split, stratified_parts
 from vaglio.learning.learner import Examples, Fitted, Member
+from vaglio.learning.svm import nesting
 from vaglio.learning.svm.solver import Setting, Solver, Weighting
 from vaglio.learning.svm.space import Space
 from vaglio.progress import Progress
 from vaglio.records.labels import Label, LabelSet
 
-_START = Setting(c=0.2, weighting="idf", balance=0.0)
-_C_STEP = 3
-_MOST_C_STEPS = 3
-_BALANCES = (0.5, 1.0)
+_START = Setting(c=0.15, weighting="idf", balance=0.0)
+_WALKS: list[tuple[str, list[Any]]] = [
+    ("weighting", ["nb"]),
+    ("c", [0.05, 0.0167, 0.0056]),
+    ("c", [0.45, 1.35, 4.05]),
+    ("balance", [0.5, 1.0]),
+]
+"""The ways away from `_START`, in the order that they are tried."""
 _INNER_FOLDS = 5
-_TUNING_RECORDS = (1000, 3000)
+_WORTHWHILE = 0.998
+"""A step must bring the loss under this share, since smaller gains are mostly noise."""
+_TUNING_RECORDS = (2000, 3000)
 _PROBED_COLUMNS = 6
 _MARGIN_TO_LOGIT = 3.0
 _ROWS_AT_ONCE = 10_000
@@ -40,17 +48,22 @@ class Svm:
     c: float | None = None
     weighting: Weighting | None = None
     balance: float | None = None
-    pooling: bool = True
-    """Whether to use the one group of features that is not the paper's."""
+    beyond_the_paper: bool = True
+    """Whether to use nested labels, and the groups of features that are not the paper's."""
 
     def as_in_the_paper(self) -> "Svm":
-        return replace(self, weighting=self.weighting or "binary", balance=self.balance or 0.0, pooling=False)
+        return replace(self, weighting=self.weighting or "binary", balance=self.balance or 0.0, beyond_the_paper=False)
 
     def settings(self) -> Meta:
         return asdict(self)
 
     def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted:
-        space = Space.fit(examples.features, examples.extractor, idf=self.weighting != "binary", pooling=self.pooling)
+        space = Space.fit(
+            examples.features,
+            examples.extractor,
+            idf=self.weighting != "binary",
+            ignored=() if self.beyond_the_paper else ADDED_GROUPS,
+        )
         if not len(space.ids) and not space.scale.any():
             raise UsageError("no feature tells the texts apart; check --text-field and --without")
         axes, numbers = _narrowed(space, examples)
@@ -63,6 +76,7 @@ class Svm:
                 "presences": presences.astype(np.float16),
                 "numbers": (axes @ narrow).astype(np.float32),
                 "bias": bias[0],
+                "outers": member.weights["outers"],
             }
             return replace(member, weights=weights)
 
@@ -99,6 +113,11 @@ class _Fold:
     def __post_init__(self) -> None:
         """A small set is tuned on all its inner folds, and a large one on as few as give enough records."""
         self.known = np.sort(np.concatenate([self.split.train, self.split.tune]))
+        labels, targets = self.examples.labels, self.examples.targets
+        self.outers = np.full(labels.width, nesting.NOT_NESTED)
+        if self.svm.beyond_the_paper:
+            self.outers = nesting.find_outers(labels, targets[self.known])
+        self.targets = nesting.within_outers(targets, self.outers)
         fewest, most = _TUNING_RECORDS
         parts = max(_INNER_FOLDS, len(self.known) // most)
         part = stratified_parts(self.examples.groups[self.known], self.examples.targets[self.known], parts, self.seed)
@@ -111,11 +130,19 @@ class _Fold:
         labels = self.examples.labels
         setting = self._search()
         scores = self._inner_scores(setting, labels.spans)
-        calibration = Calibration.fit(labels, scores, self.examples.targets[self.tuned_on], loose=True)
+        calibration = Calibration.fit(labels, scores, self.targets[self.tuned_on], loose=True)
         weights = self._weights(self.known, labels.spans, setting, None) * calibration.slope
         weights[-1] += calibration.offset
-        held_out = self.solver.scores(self.split.held_out, weights)
-        return Member({"all": weights}, asdict(setting), self.tuned_on, calibration.logits(scores), held_out)
+        tuning, held_out = (
+            nesting.multiplied(logits, self.outers)
+            for logits in (calibration.logits(scores), self.solver.scores(self.split.held_out, weights))
+        )
+        names = [label.name for label in labels for _ in range(label.width)]
+        nested = {
+            label.name: names[self.outers[span.start]] for label, span in labels.spans if self.outers[span.start] >= 0
+        }
+        report = asdict(setting) | {"within": nested}
+        return Member({"all": weights, "outers": self.outers}, report, self.tuned_on, tuning, held_out)
 
     def _search(self) -> Setting:
         """One setting at a time, for as long as a step lowers the calibrated loss of a spread of the labels."""
@@ -129,30 +156,25 @@ class _Fold:
         def loss(setting: Setting) -> float:
             if setting not in losses:
                 labels, scores = LabelSet(tuple(label for label, _ in probed)), self._inner_scores(setting, probed)
-                targets = np.hstack([self.examples.targets[self.tuned_on, span] for _, span in probed])
+                targets = np.hstack([self.targets[self.tuned_on, span] for _, span in probed])
                 losses[setting] = log_loss(
                     labels, Calibration.fit(labels, scores, targets, loose=True).logits(scores), targets
                 )
             return losses[setting]
 
-        walks: list[tuple[str, Callable[[Setting], Sequence[object]]]] = [
-            ("weighting", lambda _: ["nb"]),
-            ("c", lambda start: [start.c / _C_STEP**n for n in range(1, _MOST_C_STEPS + 1)]),
-            ("c", lambda start: [start.c * _C_STEP**n for n in range(1, _MOST_C_STEPS + 1) if start.c == _START.c]),
-            ("balance", lambda _: _BALANCES),
-        ]
-        for name, steps in walks:
-            for value in steps(best) if name not in fixed else ():
-                if loss(candidate := replace(best, **{name: value})) >= loss(best):  # type: ignore[arg-type]
-                    break
-                best = candidate
+        for name, walk in _WALKS:
+            if name not in fixed and getattr(best, name) == getattr(_START, name):
+                for value in walk:
+                    if loss(candidate := replace(best, **{name: value})) >= _WORTHWHILE * loss(best):
+                        break
+                    best = candidate
         return best
 
     def _probed_spans(self) -> list[tuple[Label, slice]]:
-        """Labels from the commonest to the rarer, with about `_PROBED_COLUMNS` columns in all."""
-        spans, targets = self.examples.labels.spans, self.examples.targets[self.known]
-        ranked = sorted(spans, key=lambda pair: -np.nansum(targets[:, pair[1]]))
-        return ranked[:: math.ceil(self.examples.labels.width / _PROBED_COLUMNS)]
+        """Labels that are not nested, from the commonest to the rarer, with about `_PROBED_COLUMNS` columns in all."""
+        spans = [(label, span) for label, span in self.examples.labels.spans if self.outers[span.start] < 0]
+        ranked = sorted(spans, key=lambda pair: -np.nansum(self.targets[self.known, pair[1]]))
+        return ranked[:: max(1, round(sum(label.width for label, _ in spans) / _PROBED_COLUMNS))]
 
     def _inner_scores(self, setting: Setting, spans: Sequence[tuple[Label, slice]]) -> Floats:
         """[tuned_on, the spans' columns]"""
@@ -172,8 +194,10 @@ class _Fold:
                     columns.append(-columns[-1])
                     continue
                 if (key := (setting, column, inner)) not in self._fits:
-                    annotated = rows[~np.isnan(self.examples.targets[rows, column])]
-                    weights = self.solver.fit(annotated, self.examples.targets[annotated, column], setting)
+                    annotated = rows[~np.isnan(self.targets[rows, column])]
+                    # Fewer records hold their own against the same penalty only at a higher cost.
+                    own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
+                    weights = self.solver.fit(annotated, self.targets[annotated, column], own)
                     self._fits[key] = (weights * _MARGIN_TO_LOGIT).astype(np.float32)
                 columns.append(self._fits[key])
         return np.column_stack(columns)

@@ -1,7 +1,7 @@
 """Running trained SVMs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from vaglio.archive import Meta
 from vaglio.arrays import Floats, Ints, distinct, reduce_runs
 from vaglio.features.text.vectors import TextRows, TextVectors
 from vaglio.learning.learner import Weights
+from vaglio.learning.svm import nesting
 from vaglio.learning.svm.space import Space
 from vaglio.records.labels import LabelSet
 from vaglio.tagging.tokens import TaggedTexts
@@ -22,6 +23,7 @@ class SvmScorer:
         self._space = Space(**shared)
         self._extractor = extractor
         self._shape = len(members), labels.width
+        self._outers = [member["outers"] for member in members]
         # The members stand side by side, so that one pass over a text's features serves them all.
         self._presences, self._numbers, self._bias = (
             np.concatenate([member[name] for member in members], axis=-1, dtype=np.float32)
@@ -31,12 +33,14 @@ class SvmScorer:
     def __call__(self, features: TextRows) -> Floats:
         scores: Floats = self._space.presences(features) @ self._presences
         scores += self._space.numbers(features) @ self._numbers + self._bias
-        return scores.reshape(len(features), *self._shape).swapaxes(0, 1)
+        by_member = scores.reshape(len(features), *self._shape).swapaxes(0, 1)
+        return np.stack(list(map(nesting.multiplied, by_member, self._outers)))
 
     def contributions(self, tagged: TaggedTexts) -> Iterator[tuple[Callable[[int], str], Floats]]:
         """For each text, how to name its features, and [features, labels.width] what each adds to the mean score.
 
-        A word vector's components mean nothing alone, so they count as one feature.
+        A word vector's components mean nothing alone, so they count as one feature. What moves an outer label
+        moves those nested in it.
         """
         features, name_of = self._extractor(tagged), self._extractor.namer(tagged)
         presences = self._space.presences(features)
@@ -58,5 +62,10 @@ class SvmScorer:
             )
 
     def _mean(self, weights: Floats) -> Floats:
-        mean: Floats = weights.reshape(len(weights), *self._shape).mean(axis=1)
+        mean: Floats = weights @ self._mixture
         return mean
+
+    @cached_property
+    def _mixture(self) -> Floats:
+        """[members * labels.width, labels.width]"""
+        return np.vstack(list(map(nesting.chains, self._outers))) / len(self._outers)

@@ -1,5 +1,6 @@
 """From a text's features to the vector that the SVM weighs. No label has a say in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +11,8 @@ from vaglio.arrays import Array, Bools, Floats, Ints, owners
 from vaglio.features.text.vectors import HASH_BITS, ID_COUNT, PRESENCE_GROUPS, TextRows, TextVectors
 
 _GROUP_LENGTHS = {
-    "char-ngrams": 1.0,
+    "char-ngrams": 0.85,
+    "lemma-pairs": 0.45,
     "word-ngrams": 0.6,
     "lemma-ngrams": 0.6,
     "repetitions": 0.1,
@@ -36,9 +38,10 @@ class Space:
     scale: Floats  # [numbers]
 
     @classmethod
-    def fit(cls, features: TextRows, extractor: TextVectors, *, idf: bool, pooling: bool) -> Self:
+    def fit(cls, features: TextRows, extractor: TextVectors, *, idf: bool, ignored: Sequence[str]) -> Self:
         frequencies = np.bincount(features.ids, minlength=1)
         ids = np.flatnonzero(frequencies >= 2)
+        ids = ids[~np.isin(list(PRESENCE_GROUPS), ignored)[ids >> HASH_BITS]]
         ids = np.sort(ids[np.argsort(-frequencies[ids], kind="stable")[:_MOST_FEATURES]])
         weights = np.log((len(features) + 1) / (frequencies[ids] + 1)) + 1 if idf else np.ones(len(ids))
         lengths = [_GROUP_LENGTHS.get(group, _OTHER_GROUP_LENGTH) for group in PRESENCE_GROUPS]
@@ -48,7 +51,7 @@ class Space:
         is_scalar = ~np.isin(groups, ("embeddings", _POOLING))
         numbers = _squashed(features.numbers[:: 1 + len(features) // _SAMPLE], is_scalar)
         spread = numbers.std(axis=0)
-        scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * (pooling | (groups != _POOLING))
+        scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * ~np.isin(groups, ignored)
         for block in (is_scalar, groups == "embeddings", is_mean, (groups == _POOLING) & ~is_mean):
             length = float(np.linalg.norm((spread * scale)[block]))
             scale[block] *= (_SCALARS_LENGTH if block is is_scalar else _VECTOR_LENGTH) / max(length, 1e-3)

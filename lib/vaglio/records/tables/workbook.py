@@ -2,7 +2,7 @@
 
 import datetime
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from io import BytesIO
 from itertools import chain, islice
@@ -24,7 +24,11 @@ def read_workbook(
         tables = {
             name: table
             for name in _sheet_names(workbook, source, sheet)
-            if (table := _table(workbook.get_sheet_by_name(name), f"{source}[{name}]", search, header))
+            if (
+                table := _table(
+                    workbook.get_sheet_by_name(name, load_merged_cells=False), f"{source}[{name}]", search, header
+                )
+            )
         }
     except CalamineError as error:
         raise VaglioError(f"{source}: not a readable spreadsheet ({error}); save it again as XLSX or CSV") from error
@@ -63,7 +67,8 @@ def _table(sheet: CalamineSheet, source: str, search: HeaderSearch, header: bool
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     if sheet.start is None:  # iter_rows fails on an empty sheet.
         return
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows, 1):
         if not is_blank(cells := list(map(_as_typed, values))):
             yield Row(number, cells)
 
