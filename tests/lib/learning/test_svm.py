@@ -30,7 +30,7 @@ SIGNALS = {
     "pmi": ("ottimo", "pessimo"),
     "polarity-distribution": ("ottimo", "pessimo"),
     "frequent-polarity": ("ottimo", "pessimo"),
-    "polarity-sections": ("ottimo casa casa casa casa", "casa casa casa casa ottimo"),
+    "polarity-sections": ("ottimo muro muro muro muro", "muro muro muro muro ottimo"),
     "embeddings": ("è molto grande", "è molto piccolo"),
     "embeddings-pooling": ("sempre", "mai"),
 }

@@ -96,22 +96,21 @@ class TrainingStep:
     def compiled(self, width: int) -> Callable[[Floats, Ints, Layout, Floats], None]:
         """A function of the tokens' vectors, their rows of the learned vectors, the layout and the targets."""
         indices = tf.TensorSpec([None], tf.int32)
-        signature = [tf.TensorSpec([None, width]), *[indices] * 4, tf.TensorSpec([None, self.labels.width])]
+        signature = [tf.TensorSpec([None, width]), tf.TensorSpec([None, self.labels.width]), indices]
+        signature += [indices] * len(Layout._fields)
         step = tf.function(self._step, autograph=False).get_concrete_function(*signature)
 
         def run(vectors: Floats, words: Ints, layout: Layout, targets: Floats) -> None:
-            step(*map(tf.constant, (vectors, *(part.astype(np.int32) for part in (words, *layout)), targets)))
+            step(*map(tf.constant, (vectors, targets, *(part.astype(np.int32) for part in (words, *layout)))))
 
         return run
 
-    def _step(
-        self, vectors: Tensor, words: Tensor, tokens: Tensor, top: Tensor, texts: Tensor, targets: Tensor
-    ) -> None:
+    def _step(self, vectors: Tensor, targets: Tensor, words: Tensor, *layout: Tensor) -> None:
         ops = TensorOperations(self.rates, self.seed, tf.cast(self.optimizer.steps, tf.int32))
         weights = self.optimizer.weights
         with tf.GradientTape() as tape:
             inputs = ops.embed(vectors, words, weights)
-            logits = network.logits(ops, self.architecture, self.labels, weights, inputs, Layout(tokens, top, texts))
+            logits = network.logits(ops, self.architecture, self.labels, weights, inputs, Layout(*layout))
             loss = cross_entropy(self.labels, logits, targets) / self.batch_size
         self.optimizer.step(tape, loss, self.learning_rate)
 

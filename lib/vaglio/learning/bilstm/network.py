@@ -55,6 +55,7 @@ class Layout(NamedTuple):
     token_runs: Values  # [runs + 1] into the tokens: what the first Bi-LSTM reads in one go
     top_runs: Values  # [runs + 1] into the top items: what any later Bi-LSTM reads in one go
     texts: Values  # [texts + 1] into the top items
+    runs_of_texts: Values  # [texts + 1] into top_runs
 
 
 class Operations(Protocol):
@@ -96,7 +97,9 @@ def logits(
         column = ops.before_head(ops.maximum(seen, layout.texts), None) @ head["kernel"] + head["bias"]
         if architecture.attention:
             seen = ops.before_head(seen, layout.texts)
-            column += ops.weighted_mean(seen @ head["value"], seen @ head["attention"], layout.texts)
+            # A mean over the whole of a long text would drown a passage that matters.
+            means = ops.weighted_mean(seen @ head["value"], seen @ head["attention"], layout.top_runs)
+            column += ops.maximum(means, layout.runs_of_texts)
         columns.append(column)
     return ops.concatenate(columns)
 
@@ -147,11 +150,12 @@ def arranged(features: TokenRows, architecture: Architecture) -> tuple[Ints, Lay
     tokens[bounds[:-1][lengths == 0]] = BLANK
     if not architecture.hierarchical:
         runs = cut_runs(bounds, LONGEST_RUN)
-        return tokens, Layout(runs, runs, bounds)
+        return tokens, Layout(runs, runs, bounds, np.searchsorted(runs, bounds))
     ends = np.append(features.ends_sentence, 1)[tokens]
     sentences = cut_runs(np.union1d(bounds, np.flatnonzero(ends) + 1), LONGEST_RUN)
     texts = np.searchsorted(sentences, bounds)
-    return tokens, Layout(sentences, cut_runs(texts, LONGEST_RUN), texts)
+    runs = cut_runs(texts, LONGEST_RUN)
+    return tokens, Layout(sentences, runs, texts, np.searchsorted(runs, texts))
 
 
 def word_rows(rows: Ints, vocabulary: Ints) -> Ints:
