@@ -51,7 +51,7 @@ def failure(name, *arguments, status=1, **options):
     message = run(name, *arguments, status=status, **options).stderr
     assert message.startswith(f"{name}: ")
     assert message.count("\n") == 1
-    assert "unexpected" not in message
+    assert "please report it" not in message
     return message
 
 

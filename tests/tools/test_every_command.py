@@ -15,7 +15,7 @@ from support import DEMO, ENVIRONMENT, ROOT, argv, failure, jsonl, run, texts, w
 from vaglio_tools import COMMANDS
 
 QUICK_SVM = ("train-svm", "--c", 1, "--weighting", "idf", "--balance", 0, "--folds", 2)
-RECORD = {"id": 10**24 + 1, "text": "Camera\npulita.\u2028\x85", "labels": {"a": 1}, "votes": [{"pred": {"a": 1}}]}
+RECORD = {"id": 10**24 + 1, "text": "Non era\npulita.\u2028\x85", "labels": {"a": 1}, "votes": [{"pred": {"a": 1}}]}
 LINE = jsonl([RECORD])
 
 

@@ -53,11 +53,11 @@ def test_an_ensemble_is_the_vote_over_its_models(svm_model, bilstm_model, demo_l
 
 def test_members_can_be_counted(svm_model, demo_lines):
     members = run("predict", svm_model, "--members", stdin=demo_lines)
-    yeses = [sum(vote["pred"]["comfort_presence"] for vote in record["votes"]) for record in members.records]
+    yeses = [sum(vote["pred"]["staff_presence"] for vote in record["votes"]) for record in members.records]
     assert max(yeses) == 5
     for option, needed in ((["--at-least", 1], 1), (["--majority"], 3), (["--at-least", 5], 5)):
         voted = run("vote", *option, stdin=members.stdout).records
-        assert [record["pred"]["comfort_presence"] for record in voted] == [int(n >= needed) for n in yeses]
+        assert [record["pred"]["staff_presence"] for record in voted] == [int(n >= needed) for n in yeses]
 
 
 def test_explain(svm_model):

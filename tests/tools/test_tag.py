@@ -11,6 +11,11 @@ def test_another_language_gets_one_warning():
     assert run("tag", "--lang", "en", stdin=ENGLISH).stderr == ""
 
 
+def test_headlines_are_not_taken_for_another_language():
+    assert run("tag", stdin=texts(*["camera pulita", "ottima colazione"] * 50)).stderr == ""
+    assert "--lang en" in run("tag", stdin=texts(*["very good", "not clean"] * 50)).stderr
+
+
 def test_later_stages_go_on_in_the_language_of_tag():
     result = run("featurize", "--3d", stdin=run("tag", "--lang", "en", stdin=ENGLISH).stdout)
     assert all(lexicon["name"].startswith("en-") for lexicon in result.records[0]["features"]["recipe"]["lexicons"])

@@ -7,9 +7,9 @@ import numpy as np
 from vaglio.arrays import Floats, sigmoid, softmax
 from vaglio.records.labels import LabelSet
 
-# Standard deviations of the priors. With little evidence, scores are taken for the logits they claim to be.
-_SHARED_LOG_SLOPE, _OWN_LOG_SLOPE = 0.5, 0.15
-_SHARED_OFFSET, _OWN_OFFSET = 0.3, 0.2
+# Standard deviations of the priors on the log of the slope, the offset and the gain by elimination: what all labels
+# share, and what each adds. With little evidence, scores are taken for the logits they claim to be.
+_SHARED, _OWN = (0.5, 0.3, 1.0), (0.15, 0.2, 0.5)
 _LOOSE = 2
 
 
@@ -30,44 +30,58 @@ def log_loss(labels: LabelSet, logits: Floats, targets: Floats) -> float:
     return float(np.nansum(losses))
 
 
+def no_other(labels: LabelSet, scores: Floats) -> Floats:
+    """[records, labels.width]: for a binary label, the chance that all the other binary labels are 0."""
+    chance = np.zeros_like(scores)
+    if len(columns := labels.binary_columns) > 1:
+        surprise = np.logaddexp(0, scores[:, columns].astype(np.float64))
+        chance[:, columns] = np.exp(surprise - surprise.sum(axis=1, keepdims=True))
+    return chance
+
+
 @dataclass(frozen=True)
 class Calibration:
+    labels: LabelSet
     slope: Floats  # [labels.width], the same for the classes of one label
     offset: Floats  # [labels.width]
+    by_elimination: Floats  # [labels.width]
+    """What a label gains where no other applies. In many sets every text has some label, which no single label's
+    learner can know."""
 
     @classmethod
-    def fit(cls, labels: LabelSet, scores: Floats, targets: Floats, *, loose: bool = False) -> "Calibration":
-        """`scores` must come from records that the learner was not trained on. `loose` is for raw margins."""
+    def fit(
+        cls, labels: LabelSet, scores: Floats, targets: Floats, *, loose: bool = False, jointly: bool = False
+    ) -> "Calibration":
+        """`scores` must come from records that the learner was not trained on. `loose` is for raw margins.
+
+        Unless it is fitted `jointly`, each label's probability depends on its own scores alone.
+        """
         from scipy.optimize import minimize
 
         scores = scores.astype(np.float64)
+        alone = no_other(labels, scores) if jointly else np.zeros_like(scores)
         label_of = np.repeat(np.arange(len(labels)), [label.width for label in labels])
-        spread = np.array(
-            [
-                _SHARED_LOG_SLOPE,
-                _SHARED_OFFSET,
-                *[_OWN_LOG_SLOPE] * len(labels),
-                *[_OWN_OFFSET] * labels.width,
-            ]
-        )
-
-        spread *= _LOOSE if loose else 1
+        sizes = [1, 1, 1, len(labels), labels.width, labels.width]
+        spread = np.repeat([*_SHARED, *_OWN], sizes) * (_LOOSE if loose else 1)
 
         def unpack(point: Floats) -> Calibration:
-            shared_slope, shared_offset, slopes, offsets = np.split(point * spread, [1, 2, 2 + len(labels)])
-            return cls(np.exp(shared_slope + slopes)[label_of], shared_offset + offsets)
+            slope, offset, gain, slopes, offsets, gains = np.split(point * spread, np.cumsum(sizes)[:-1])
+            return cls(labels, np.exp(slope + slopes)[label_of], offset + offsets, gain + gains)
 
         def objective(point: Floats) -> tuple[float, Floats]:
             calibration = unpack(point)
-            logits = calibration.logits(scores)
+            logits = calibration._logits(scores, alone)
             residuals = np.nan_to_num(probabilities(labels, logits) - targets)
             slopes = np.bincount(label_of, (residuals * scores).sum(axis=0) * calibration.slope)
-            offsets = residuals.sum(axis=0)
-            gradient = np.concatenate([[slopes.sum(), offsets.sum()], slopes, offsets]) * spread + point
+            own = slopes, residuals.sum(axis=0), (residuals * alone).sum(axis=0)
+            gradient = np.concatenate([[part.sum() for part in own], *own]) * spread + point
             return log_loss(labels, logits, targets) + float(point @ point) / 2, gradient
 
         start = np.zeros(len(spread))
         return unpack(minimize(objective, start, jac=True, method="L-BFGS-B", bounds=[(-20, 20)] * len(start)).x)
 
     def logits(self, scores: Floats) -> Floats:
-        return scores * self.slope + self.offset
+        return self._logits(scores, no_other(self.labels, scores) if self.by_elimination.any() else 0)
+
+    def _logits(self, scores: Floats, alone: Floats | float) -> Floats:
+        return scores * self.slope + self.offset + alone * self.by_elimination

@@ -32,7 +32,7 @@ class Decision:
         tuned: bool,
     ) -> Self:
         """Thresholds that are not `tuned` leave the learner's own choice as it is, as the paper does."""
-        calibration = Calibration.fit(labels, scores, targets)
+        calibration = Calibration.fit(labels, scores, targets, jointly=tuned)
         if tuned:
             prob = probabilities(labels, calibration.logits(scores))
             thresholds = fit_thresholds(labels, np.where(np.isnan(targets), np.nan, prob), positives)
@@ -42,19 +42,16 @@ class Decision:
 
     @classmethod
     def from_json(cls, value: Meta) -> Self:
-        calibration = Calibration(np.array(value["slopes"]), np.array(value["offsets"]))
-        return cls(
-            LabelSet.from_json(value["labels"]),
-            calibration,
-            np.array(value["thresholds"]),
-            tuple(value["implies"]),
-        )
+        labels = LabelSet.from_json(value["labels"])
+        calibration = Calibration(labels, *(np.array(value[key]) for key in ("slopes", "offsets", "by_elimination")))
+        return cls(labels, calibration, np.array(value["thresholds"]), tuple(value["implies"]))
 
     def to_json(self) -> Meta:
         return {
             "labels": self.labels.labels,
             "slopes": self.calibration.slope.round(DECIMALS).tolist(),
             "offsets": self.calibration.offset.round(DECIMALS).tolist(),
+            "by_elimination": self.calibration.by_elimination.round(DECIMALS).tolist(),
             "thresholds": self.thresholds.tolist(),
             "implies": self.implies,
         }

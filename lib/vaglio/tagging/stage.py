@@ -1,11 +1,8 @@
 """The `tag` stage: tokens for a batch of records, made anew wherever they are missing or stale."""
 
-import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
-
-import numpy as np
 
 from vaglio import bundled
 from vaglio.bundled import Reference
@@ -13,12 +10,9 @@ from vaglio.errors import UsageError
 from vaglio.records import jsonl
 from vaglio.records.jsonl import Record
 from vaglio.records.stream import Batch
+from vaglio.tagging.language import LanguageWatch
 from vaglio.tagging.tagger import Tagger
 from vaglio.tagging.tokens import TOKENS_FIELD, TaggedTexts, is_well_formed, text_digest
-
-_log = logging.getLogger(__name__)
-_WORDS_TO_JUDGE = 50
-_FEWEST_COMMON = 0.2
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,7 @@ class TagStage:
         self.tagger = tagger
         self.text_field = text_field
         self.reference = Reference.to(tagger.archive)
-        self._words = self._common_words = 0
+        self._language_watch = LanguageWatch(tagger)
 
     @classmethod
     def choose(cls, options: TagOptions, first: Record) -> Self:
@@ -70,7 +64,7 @@ class TagStage:
 
     def from_text(self, records: list[Record]) -> TaggedTexts:
         tagged = self.tagger([record[self.text_field] for record in records])
-        self._watch_language(tagged)
+        self._language_watch(tagged)
         return tagged
 
     def _add_tokens(self, records: list[Record]) -> TaggedTexts:
@@ -91,18 +85,3 @@ class TagStage:
             and tokens.get("digest") == text_digest(record[self.text_field])
             and is_well_formed(tokens)
         )
-
-    def _watch_language(self, tagged: TaggedTexts) -> None:
-        """Judge once, by the first batches. Words of one or two letters look alike in many languages."""
-        if self._words >= _WORDS_TO_JUDGE:
-            return
-        for word, count in zip(tagged.words, np.bincount(tagged.word).tolist(), strict=True):
-            if len(word.form) > 2 and word.form.isalpha() and not word.form.istitle():
-                self._words += count
-                self._common_words += count * (word.form.lower() in self.tagger.common_words)
-        if self._words >= _WORDS_TO_JUDGE and self._common_words < _FEWEST_COMMON * self._words:
-            _log.warning(
-                "the text does not look like %r, the language of the tagger; "
-                "choose another with --lang when you tag or train",
-                self.tagger.language,
-            )

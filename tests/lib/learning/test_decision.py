@@ -1,4 +1,5 @@
 import numpy as np
+import orjson
 import pytest
 
 from vaglio.arrays import sigmoid
@@ -35,3 +36,14 @@ def test_labels_with_few_positives_share_a_threshold():
 def test_untuned_thresholds_keep_the_learners_own_choice():
     logits = np.random.default_rng(0).normal(-2, 2, (500, 1))
     assert (fitted(logits, logits + 1, tuned=False)[0](logits + 1).choice == (logits + 1 >= 0)).all()
+
+
+def test_a_label_gains_where_no_other_applies_if_every_text_has_one():
+    random = np.random.default_rng(0)
+    targets = np.eye(3)[random.integers(0, 3, 3000)]
+    scores = 2 * (2 * targets - 1 + random.normal(size=targets.shape)) - 0.7
+    decision = Decision.fit(LabelSet(tuple(map(Label, "abc"))), scores, targets, targets.sum(axis=0), (), True)
+    alone, beside_another = Decision.from_json(orjson.loads(orjson.dumps(decision.to_json())))(
+        np.array([[-0.7, -5, -5], [-0.7, 5, -5]])
+    ).prob[:, 0]
+    assert alone > 0.75 > 0.25 > beside_another
