@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DEMO = ROOT / "examples" / "demo"
 DATA = ROOT.parent / "shared" / "data"
 IMPLIES = ("--implies", "*_positive=*_presence", "--implies", "*_negative=*_presence")
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "lib")}
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
+ENVIRONMENT |= {"PYTHONPATH": str(ROOT / "lib"), "no_proxy": "127.0.0.1"}
 _NOUNS = "albergo finestra strada giorno tavolo porta città mare treno libro sedia muro piazza ponte fiume monte campo"
 FILLER = [*_NOUNS.split(), "piano", "scala", "tetto"]
 
@@ -33,6 +35,9 @@ class Result:
 
 
 def argv(name, *arguments):
+    """The judge never runs without a server on loopback."""
+    if name == "llm-judge" and "--base-url" not in arguments:
+        arguments = (*arguments, "--base-url", "http://127.0.0.1:9/v1")
     return [sys.executable, "-m", "vaglio_tools", name, *map(str, arguments)]
 
 
@@ -90,3 +95,18 @@ def keywords(generator, filler):
 def accuracy(records, label):
     known = [record for record in records if record["labels"].get(label) is not None and "pred" in record]
     return sum(record["pred"][label] == record["labels"][label] for record in known) / len(known)
+
+
+def summaries(*strings):
+    return [{"id": n, "article": f"Article {n}.", "summary": text} for n, text in enumerate(strings)]
+
+
+def yeses(record):
+    return {name for name, answer in record["pred"].items() if answer}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -13,6 +13,7 @@ COMMANDS = {
     "train-svm": "train an ensemble of linear SVMs, and write out-of-fold predictions",
     "train-bilstm": "train an ensemble of Bi-LSTMs, and write out-of-fold predictions",
     "predict": "classify raw text with trained models",
+    "llm-judge": "ask an LLM for the factual errors of summaries, or for the labels of any rubric",
     "vote": "combine predictions from several models or files",
     "score": "measure predictions against gold labels",
     "from-jsonl": "turn records into CSV or XLSX",

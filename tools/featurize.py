@@ -30,7 +30,8 @@ def featurize(
     groups of --2d, which are char-ngrams, word-ngrams, lemma-ngrams, repetitions, tokens, mentions, hashtags,
     punctuation, coarse-pos-ngrams, fine-pos-ngrams, pos-distribution, emoticons, polarity-ngrams, polarity-modifier,
     pmi, polarity-distribution, frequent-polarity, polarity-sections, embeddings, embeddings-pooling and
-    lemma-pairs.
+    lemma-pairs. --source-field adds unsupported-numbers, -names, -quotations, -speakers, -words, -sentences, -meaning
+    and -lemmas.
 
     \b
     Example:
@@ -43,7 +44,7 @@ def featurize(
     streams.prepare(output, [source.rejects, *featurizing.resources])
     with source.records() as stream:
         stage = FeatureStage.choose("2d" if two_d else "3d", featurizing.feature_options(), stream.first())
-        streams.write(stream.map(partial(stage, readable=readable), stage.tags.check), output)
+        streams.write(stream.map(partial(stage, readable=readable), stage.check_texts), output)
 
 
 def main() -> None:

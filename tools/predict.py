@@ -34,6 +34,9 @@ def predict(
         str | None,
         typer.Option(metavar="NAME", help="The field that holds the text. By default, the one trained on."),
     ] = None,
+    source_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Likewise for the source, if the model was trained on pairs.")
+    ] = None,
     source: Input,
     output: Output = None,
 ) -> None:
@@ -56,7 +59,8 @@ def predict(
         model, source = source.files[:1], replace(source, files=source.files[1:])
     streams.prepare(output, [source.rejects, *model])
     streams.spare_inputs(source.rejects, model)
-    stage = PredictStage([Model.open(path, text_field) for path in model], members=members, explain=explain)
+    models = [Model.open(path, text_field, source_field) for path in model]
+    stage = PredictStage(models, members=members, explain=explain)
     with source.records() as stream:
         streams.write(stream.map(stage, stage.check), output)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
@@ -69,6 +69,15 @@ def decoded_lines(
             number += 1
     except UnicodeError:
         raise VaglioError(f"{name}:{number}: not {encoding or 'UTF-8'} text; {advice}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads("\n".join(line for _, line in text_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise VaglioError(f'{path}: not TOML: {error}; write lines like name = "value"') from None
 
 
 def check_readable(paths: Iterable[Path]) -> None:

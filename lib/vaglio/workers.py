@@ -6,8 +6,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 from vaglio.errors import VaglioError
@@ -23,29 +24,41 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def in_order(
+    start: Callable[[Item], Callable[[], Result]],
+    items: Iterable[Item],
+    ahead: int,
+    more_waiting: Callable[[Item], bool],
+) -> Iterator[Result]:
+    """`start` sets an item's work going, and gives what waits for its result. At most `ahead` items wait.
+
+    After an item without `more_waiting`, every result so far is given before the next item is asked for,
+    so a line on an open pipe gets its answer.
+    """
+    pending: deque[Callable[[], Result]] = deque()
+    for item in items:
+        pending.append(start(item))
+        while len(pending) > (ahead if more_waiting(item) else 0):
+            yield pending.popleft()()
+    while pending:
+        yield pending.popleft()()
+
+
 def map_stream(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int, more_waiting: Callable[[Item], bool]
 ) -> Iterator[Result]:
-    """`map(work, items)` on `jobs` processes, in order and in bounded memory.
+    """`map(work, items)` on `jobs` processes, `in_order`.
 
-    After an item without `more_waiting`, every result so far is given before the next item is asked for,
-    so a line on an open pipe gets its answer. The first items are done here: a small input starts no
-    workers, and the workers of a large one are forked with the models loaded and the caches warm.
+    The first items are done here: a small input starts no workers, and the workers of a large one are forked with
+    the models loaded and the caches warm.
     """
-    with ExitStack() as stack:
-        pool: Executor | None = None
-        pending: deque[Future[Result]] = deque()
-        for number, item in enumerate(items):
-            busy = more_waiting(item)
-            if jobs == 1 or number < _ITEMS_BEFORE_WORKERS or not (busy or pool):
-                yield work(item)
-                continue
-            pool = pool or stack.enter_context(_forked(work, jobs))
-            pending.append(pool.submit(_run, item))
-            while len(pending) > (2 * jobs if busy else 0):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    items = iter(items)
+    for number, item in enumerate(items):
+        if jobs > 1 and number >= _ITEMS_BEFORE_WORKERS and more_waiting(item):
+            with _forked(work, jobs) as pool:
+                yield from in_order(lambda x: pool.submit(_run, x).result, chain([item], items), 2 * jobs, more_waiting)
+        else:
+            yield work(item)
 
 
 def map_processes(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:

@@ -47,11 +47,17 @@ class Featurizing(Tagging):
         list[str] | None,
         typer.Option(metavar="GROUP", help="Drop a group of features, or a lexicon by name; repeat it."),
     ] = None
+    source_field: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For --2d: the text's source, such as a summary's article, to compare with."),
+    ] = None
 
     def feature_options(self) -> "FeatureOptions":
         from vaglio.features.stage import FeatureOptions
 
-        return FeatureOptions(self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()))
+        return FeatureOptions(
+            self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()), self.source_field
+        )
 
     @property
     def resources(self) -> list[Path | None]:

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from vaglio.records.rejects import Rejects
     from vaglio.records.stream import RecordStream
 
+Files = Annotated[
+    list[Path] | None, typer.Argument(metavar="[FILE]...", help="Input, compressed or not. By default, stdin.")
+]
+RejectsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Set bad lines aside here, with their reasons, and carry on.")
+]
 Output = Annotated[
     Path | None,
     typer.Option(
@@ -41,14 +47,8 @@ Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The 
 
 @dataclass(frozen=True)
 class Input:
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Input, compressed or not. By default, stdin."),
-    ] = None
-    rejects: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Set bad lines aside here, with their reasons, and carry on."),
-    ] = None
+    files: Files = None
+    rejects: RejectsFile = None
     jobs: Jobs = None
 
     @property

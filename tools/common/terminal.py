@@ -1,7 +1,7 @@
 """Progress bars and tables, which only a terminal gets."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
@@ -42,6 +42,19 @@ def progress_bar(title: str) -> Iterator[Progress]:
                 bar.update(task, completed=share)
 
         yield report
+
+
+@contextmanager
+def status_line(prints_records: bool) -> Iterator[Callable[[str], object]]:
+    """For work of unknown length. It stays away if the records themselves come to the terminal."""
+    if not sys.stderr.isatty() or (prints_records and sys.stdout.isatty()):
+        yield len
+        return
+    from rich.console import Console
+    from rich.live import Live
+
+    with Live(console=Console(stderr=True), redirect_stdout=False) as line:
+        yield line.update
 
 
 def show_scores(lines: Sequence[dict[str, Any]]) -> None:

@@ -1,8 +1,7 @@
 """What the trainers share: their options, and the way from records to a saved model."""
 
 import sys
-import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,10 +21,9 @@ def _load_config(context: typer.Context, path: Path | None) -> Path | None:
     """The file's values become the options' defaults, so the command line overrides them."""
     if path is None:
         return None
-    try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path}: {getattr(error, 'strerror', error)}; give a TOML file of options") from error
+    from vaglio import files
+
+    settings = files.read_toml(path)
     options = {flag[2:]: option for option in context.command.params for flag in option.opts if flag[:2] == "--"}
     defaults: dict[str, Any] = {}
     for key, value in settings.items():
@@ -54,7 +52,8 @@ class Training:
     ] = 5
     implies: Implies = None
     group: Annotated[
-        str | None, typer.Option(metavar="FIELD", help="Keep records that share this field in one fold.")
+        str | None,
+        typer.Option(metavar="FIELD", help="Keep records that share this field in one fold. By default, the source."),
     ] = None
     teacher: Annotated[
         bool,
@@ -88,6 +87,7 @@ def train(learner: "Learner", source: Input, featurizing: Featurizing, training:
     )
     with source.records() as stream:
         stage = FeatureStage.continuing(learner.shape, featurizing.feature_options(), stream.first())
+        options = replace(options, group=options.group or stage.source_field)
         dataset = read_dataset(stream, stage, teacher=options.teacher, group=options.group)
     extras = [read_dataset(RecordStream([path], jobs=source.cores), stage, group=options.group) for path in aux]
     with terminal.progress_bar("training") as progress:

@@ -9,7 +9,7 @@ import orjson
 import xxhash
 
 from vaglio import bundled
-from vaglio.arrays import Ints
+from vaglio.arrays import Ints, distinct
 from vaglio.bundled import Reference
 from vaglio.errors import BadRecordError, UsageError, VaglioError
 from vaglio.features.token_vectors import TokenVectors
@@ -20,7 +20,7 @@ from vaglio.records.jsonl import Record
 from vaglio.records.stream import Batch
 from vaglio.tagging import tagger
 from vaglio.tagging.stage import TagOptions, TagStage
-from vaglio.tagging.tokens import TaggedTexts, text_digest
+from vaglio.tagging.tokens import Sources, TaggedTexts, text_digest
 
 FEATURES_FIELD = "features"
 BUNDLED = "bundled"
@@ -42,19 +42,20 @@ class Features(Protocol):
 class Extractor(Protocol):
     GROUPS: ClassVar[tuple[str, ...]]
 
-    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str]) -> None: ...
     def __call__(self, tagged: TaggedTexts) -> Any: ...
     def encode(self, features: Any) -> Iterator[Any]: ...
     def decode(self, encoded: Sequence[Any]) -> Any: ...
     def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]: ...
 
 
-def extractor_type(shape: Shape) -> type[Extractor]:
+def _extractor(shape: Shape, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool) -> Extractor:
     if shape == "3d":
-        return TokenVectors
+        if paired:
+            raise UsageError("--source-field adds features to --2d only; use train-svm")
+        return TokenVectors(lexicons, without)
     from vaglio.features.text.vectors import TextVectors
 
-    return TextVectors
+    return TextVectors(lexicons, without, paired)
 
 
 @dataclass(frozen=True)
@@ -62,24 +63,34 @@ class FeatureOptions:
     tagging: TagOptions = field(default_factory=TagOptions)
     lexicons: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    source_field: str | None = None
 
 
 class FeatureStage:
-    def __init__(self, shape: Shape, tags: TagStage, lexicons: dict[str, Lexicon], without: Collection[str]) -> None:
+    def __init__(
+        self,
+        shape: Shape,
+        tags: TagStage,
+        lexicons: dict[str, Lexicon],
+        without: Collection[str],
+        source_field: str | None,
+    ) -> None:
         self.shape = shape
         self.tags = tags
         self.lexicons = lexicons
         self.without = sorted(set(without))
-        self.extractor = extractor_type(shape)(lexicons, self.without)
+        self.source_field = source_field
+        self.extractor = _extractor(shape, lexicons, self.without, source_field is not None)
         digests = [tags.reference.digest, *(lexicon.archive.digest for lexicon in lexicons.values())]
-        self.digest = xxhash.xxh3_64_hexdigest(orjson.dumps([_LAYOUT, shape, tags.text_field, self.without, digests]))
+        ingredients = [_LAYOUT, shape, tags.text_field, source_field, self.without, digests]
+        self.digest = xxhash.xxh3_64_hexdigest(orjson.dumps(ingredients))
 
     @classmethod
     def choose(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
         """The stage that the options ask for. The tagger and the text field follow `first` unless they are set."""
         tags = TagStage.choose(options.tagging, first)
         lexicons = _open_lexicons(options.lexicons or (BUNDLED,), tags.tagger.language)
-        groups = extractor_type(shape).GROUPS
+        groups = _extractor(shape, {}, (), paired=False).GROUPS
         without = [name.strip() for names in options.without for name in names.split(",")]
         for name in without:
             if name not in (*groups, *lexicons):
@@ -87,7 +98,7 @@ class FeatureStage:
                     f"--without {name}: no such group or lexicon; choose from {', '.join((*groups, *lexicons))}"
                 )
         kept = {name: found for name, found in lexicons.items() if name not in without}
-        return cls(shape, tags, kept, [name for name in without if name in groups])
+        return cls(shape, tags, kept, [name for name in without if name in groups], options.source_field)
 
     @classmethod
     def continuing(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
@@ -113,7 +124,7 @@ class FeatureStage:
                 entry["name"]: lexicon.load_lexicon(Reference(entry["path"], entry["digest"]).open(lexicon.KIND))
                 for entry in recipe["lexicons"]
             }
-            stage = cls(shape, tags, lexicons, recipe["without"])
+            stage = cls(shape, tags, lexicons, recipe["without"], recipe["source_field"])
         except (AttributeError, KeyError, TypeError):
             stage = None
         if stage is None or stage.digest != recipe.get("digest"):
@@ -125,26 +136,29 @@ class FeatureStage:
         if (
             asked.language not in (None, self.tags.tagger.language)
             or asked.text_field not in (None, self.tags.text_field)
+            or options.source_field not in (None, self.source_field)
             or (asked.tagger and tagger.Tagger.open(asked.tagger).archive.digest != self.tags.reference.digest)
         ):
             return False
         if not (options.lexicons or options.without):
             return True
         same_tagging = TagOptions(None, self.tags.reference.location, self.tags.text_field)
-        return self.choose(self.shape, replace(options, tagging=same_tagging), {}).digest == self.digest
+        completed = replace(options, tagging=same_tagging, source_field=self.source_field)
+        return self.choose(self.shape, completed, {}).digest == self.digest
 
     def recipe(self) -> dict[str, Any]:
         return {
             "shape": self.shape,
             "digest": self.digest,
             "field": self.tags.text_field,
+            "source_field": self.source_field,
             "without": self.without,
             "tagger": asdict(self.tags.reference),
             "lexicons": [{"name": name, **asdict(Reference.to(x.archive))} for name, x in self.lexicons.items()],
         }
 
     def __call__(self, batch: Batch, *, readable: bool = False) -> bytes:
-        tagged = self.tags.tagged(batch.records, add_tokens=True)
+        tagged = self.with_sources(self.tags.tagged(batch.records, add_tokens=True), batch.records)
         recipe = orjson.Fragment(orjson.dumps(self.recipe()))
         key = "values" if readable else "packed"
         contents = self.extractor.readable(tagged) if readable else self.extractor.encode(self.extractor(tagged))
@@ -152,9 +166,20 @@ class FeatureStage:
             record[FEATURES_FIELD] = {"recipe": recipe, "digest": self._text_digest(record), key: content}
         return jsonl.encode_all(batch.records)
 
-    def check(self, record: Record) -> None:
-        """For a trainer: the record has a text, and no features of another recipe."""
+    def with_sources(self, tagged: TaggedTexts, records: list[Record]) -> TaggedTexts:
+        if self.source_field is None:
+            return tagged
+        sources, of_text = distinct([record[self.source_field] for record in records])
+        return replace(tagged, sources=Sources(self.tags.tagger(sources), of_text))
+
+    def check_texts(self, record: Record) -> None:
         self.tags.check(record)
+        if self.source_field is not None:
+            jsonl.text_of(record, self.source_field, "--source-field")
+
+    def check(self, record: Record) -> None:
+        """For a trainer: the record has its texts, and no features of another recipe."""
+        self.check_texts(record)
         if (recipe := _recipe_of(record)) is not None and recipe.get("digest") != self.digest:
             raise BadRecordError(
                 "the features have another recipe than the first record's; featurize all records alike"
@@ -167,10 +192,10 @@ class FeatureStage:
                 return self.extractor.decode([record[FEATURES_FIELD]["packed"] for record in records])  # type: ignore[no-any-return]
         except (KeyError, TypeError, ValueError):
             pass
-        return self.extractor(self.tags.tagged(records))  # type: ignore[no-any-return]
+        return self.extractor(self.with_sources(self.tags.tagged(records), records))  # type: ignore[no-any-return]
 
     def _text_digest(self, record: Record) -> str:
-        return text_digest(record[self.tags.text_field])
+        return "".join(text_digest(record[name]) for name in (self.tags.text_field, self.source_field) if name)
 
 
 def _recipe_of(record: Record) -> dict[str, Any] | None:

@@ -68,7 +68,8 @@ def _scores_without(model: Model, tagged: TaggedTexts, form: Ints, pieces: Ints,
     for trials in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(block)) + 1) if len(piece) else ():
         tokens, trial = ranges(pieces[piece[trials]], lengths[trials]), owners(bounds_of(lengths[trials]))
         kept = form[tokens] != omitted[trials][trial]
-        texts = tagged.select(tokens[kept], bounds_of(np.bincount(trial[kept], minlength=len(trials))))
+        origins = np.searchsorted(tagged.bounds[1:-1], pieces[piece[trials]], "right")
+        texts = tagged.select(tokens[kept], bounds_of(np.bincount(trial[kept], minlength=len(trials))), origins)
         scores[trials] = model.scorer(model.stage.extractor(texts)).mean(axis=0)
     return scores
 

@@ -24,7 +24,7 @@ _SCORERS = {
 
 
 class Model:
-    def __init__(self, archive: Archive, text_field: str | None = None) -> None:
+    def __init__(self, archive: Archive, text_field: str | None = None, source_field: str | None = None) -> None:
         meta, recipe = archive.meta, archive.meta["recipe"]
         if meta["learner"] not in _SCORERS:
             raise VaglioError(f"{archive.origin}: this vaglio has no {meta['learner']!r} learner; upgrade vaglio")
@@ -34,7 +34,8 @@ class Model:
         self.rule = VotingRule(majority=meta["majority"])
         tags = TagStage(Tagger(archive.part("tagger")), text_field or recipe["field"])
         lexicons = {name: load_lexicon(archive.part(f"lexicon/{name}")) for name in recipe["lexicons"]}
-        self.stage = FeatureStage(recipe["shape"], tags, lexicons, recipe["without"])
+        source_field = recipe["source_field"] and (source_field or recipe["source_field"])
+        self.stage = FeatureStage(recipe["shape"], tags, lexicons, recipe["without"], source_field)
         members = [section(archive.arrays, f"member{n}") for n in range(meta["members"])]
         module, name = _SCORERS[meta["learner"]]
         self.scorer: Scorer = getattr(import_module(module), name)(
@@ -42,8 +43,8 @@ class Model:
         )
 
     @classmethod
-    def open(cls, path: Path, text_field: str | None = None) -> Self:
-        return cls(Archive.open(path, KIND), text_field)
+    def open(cls, path: Path, text_field: str | None = None, source_field: str | None = None) -> Self:
+        return cls(Archive.open(path, KIND), text_field, source_field)
 
     def members(self, features: Any) -> list[Answers]:
         return [self.decision(scores) for scores in self.scorer(features)]
@@ -67,6 +68,7 @@ def pack_model(
         "recipe": {
             "shape": stage.shape,
             "field": stage.tags.text_field,
+            "source_field": stage.source_field,
             "without": stage.without,
             "lexicons": list(stage.lexicons),
         },

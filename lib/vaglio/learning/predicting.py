@@ -24,7 +24,7 @@ class PredictStage:
 
     def check(self, record: Record) -> None:
         for model in self._models:
-            model.stage.tags.check(record)
+            model.stage.check_texts(record)
 
     def __call__(self, batch: Batch) -> bytes:
         tagged: dict[tuple[str, str], TaggedTexts] = {}
@@ -35,8 +35,8 @@ class PredictStage:
             tags, digest = model.stage.tags, model.archive.digest
             if (key := (tags.reference.digest, tags.text_field)) not in tagged:
                 tagged[key] = tags.from_text(batch.records)
-            inputs.append(tagged[key])
-            members = model.members(model.stage.extractor(tagged[key]))
+            inputs.append(model.stage.with_sources(tagged[key], batch.records))
+            members = model.members(model.stage.extractor(inputs[-1]))
             verdicts.append(combine(members, model.rule))
             if self._members:
                 votes += [(f"{digest}/{n}", answers) for n, answers in enumerate(members, 1)]

@@ -51,7 +51,7 @@ def extended(line: bytes, fields: Record) -> bytes:
     return b"%b,%b" % (line[:-2], encode(fields)[1:])
 
 
-def text_of(record: Record, field: str) -> str:
+def text_of(record: Record, field: str, option: str = "--text-field") -> str:
     text = record.get(field)
     if isinstance(text, str):
         return text
@@ -59,7 +59,7 @@ def text_of(record: Record, field: str) -> str:
         shown = "null" if text is None else excerpt(text)
         raise BadRecordError(f'{field!r} is {shown}, not a string; write "" for an empty text')
     fields = excerpt(list(record), 80)
-    raise BadRecordError(f"no {field!r} among the fields {fields}; name the right one with --text-field")
+    raise BadRecordError(f"no {field!r} among the fields {fields}; name the right one with {option}")
 
 
 def key_of(value: object) -> str:

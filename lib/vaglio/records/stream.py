@@ -1,6 +1,7 @@
 """The loop that every command runs: read records, set bad lines aside or stop, work on the rest in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain
 from operator import attrgetter
@@ -32,6 +33,7 @@ class Places(NamedTuple):
 class Batch(NamedTuple):
     records: list[Record]
     places: Places
+    more_waiting: bool = False
 
 
 class RecordStream:
@@ -80,6 +82,12 @@ class RecordStream:
                 raise failure
         self._rejects.check_share()
 
+    def records(self, check: Check) -> Iterator[tuple[Record, bool]]:
+        """One by one, each with whether more input is waiting."""
+        for batch in self.map(copy, check):
+            for number, record in enumerate(batch.records, 1):
+                yield record, batch.more_waiting or number < len(batch.records)
+
 
 _Decode = Callable[[bytes], Record | None]
 
@@ -95,7 +103,7 @@ def _parse(
     chunk: Chunk, decode: _Decode, check: Check, strict: bool, most: int | None = None
 ) -> tuple[Batch, list[BadLine], UpstreamError | None]:
     """Faults are returned, not raised, so that the records before them still get their answers."""
-    batch, bad_lines = Batch([], Places(chunk.source, [])), []
+    batch, bad_lines = Batch([], Places(chunk.source, []), chunk.more_waiting), []
     for number, line in chunk.lines():
         try:
             if (record := decode(line)) is not None:

@@ -23,6 +23,13 @@ class Word(NamedTuple):
     xpos: str
 
 
+class Sources(NamedTuple):
+    """What some texts are about, such as the articles of summaries."""
+
+    tagged: "TaggedTexts"
+    of_text: Ints  # [texts] into the sources
+
+
 @dataclass(frozen=True)
 class TaggedTexts:
     """The tokens of some texts, end to end. Work on a word is done once, for its entry in `words`."""
@@ -32,6 +39,7 @@ class TaggedTexts:
     start: Ints  # [tokens] code points into the text
     sent: Ints  # [tokens] the sentence, counted within the text
     bounds: Ints  # [texts + 1] into the tokens
+    sources: "Sources | None" = None
 
     @classmethod
     def from_columns(cls, texts: Sequence[dict[str, Any]]) -> Self:
@@ -58,10 +66,12 @@ class TaggedTexts:
                 "sent": sent[a:b],
             }
 
-    def select(self, tokens: Ints, bounds: Ints) -> Self:
-        """New texts made of these tokens."""
+    def select(self, tokens: Ints, bounds: Ints, origins: Ints) -> Self:
+        """New texts made of these tokens, each from the text here that `origins` names."""
         used, word = np.unique(self.word[tokens], return_inverse=True)
-        return type(self)([self.words[n] for n in used.tolist()], word, self.start[tokens], self.sent[tokens], bounds)
+        sources = self.sources and self.sources._replace(of_text=self.sources.of_text[origins])
+        words = [self.words[n] for n in used.tolist()]
+        return type(self)(words, word, self.start[tokens], self.sent[tokens], bounds, sources)
 
     @cached_property
     def ends_sentence(self) -> Bools:

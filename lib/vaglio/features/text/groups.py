@@ -9,6 +9,7 @@ import numpy as np
 import xxhash
 
 from vaglio.arrays import Array, Floats, Ints, owners
+from vaglio.features.text.pairs import Pair, documents
 from vaglio.lexicons.lexicon import Lexicon
 from vaglio.tagging.tokens import TaggedTexts
 
@@ -42,6 +43,7 @@ class Texts:
     facts: Array  # [words] of `words.FACTS`
     lexicons: dict[str, tuple[Lexicon, Ints]]
     """Each lexicon, with each word's row in it."""
+    sources: "Texts | None" = None
 
     def __len__(self) -> int:
         return len(self.tagged.bounds) - 1
@@ -59,6 +61,15 @@ class Texts:
     @cached_property
     def lengths(self) -> Ints:
         return np.diff(self.tagged.bounds)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Each text beside its source."""
+        if self.sources is None or self.tagged.sources is None:
+            return []
+        sources = documents(self.sources.tagged, self.sources.facts)
+        own = documents(self.tagged, self.facts)
+        return [Pair(text, sources[n]) for text, n in zip(own, self.tagged.sources.of_text.tolist(), strict=True)]
 
     def sum(self, values: Array) -> Floats:
         """[texts] from [tokens]"""

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from vaglio.arrays import Array, Ints, RowCache, bounds_of, ranges
-from vaglio.features.text import lexical, semantic, syntactic
+from vaglio.features.text import lexical, semantic, support, syntactic
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts
 from vaglio.features.text.words import facts_of
 from vaglio.lexicons.lexicon import Lexicon
@@ -28,6 +28,7 @@ PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "polarity-ngrams": semantic.lemma_sentiment_polarity_ngrams,
     "polarity-modifier": semantic.polarity_modifier,
     "lemma-pairs": lexical.lemma_pairs,
+    "unsupported-lemmas": support.unsupported_lemmas,
 }
 """A group's place here is part of its features' ids, which models store: add new groups at the end."""
 NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
@@ -43,7 +44,16 @@ NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "polarity-sections": semantic.sentiment_polarity_in_text_sections,
     "embeddings": semantic.word_embeddings_combination,
     "embeddings-pooling": semantic.word_embeddings_pooling,
+    "unsupported-numbers": support.unsupported_numbers,
+    "unsupported-names": support.unsupported_names,
+    "unsupported-quotations": support.unsupported_quotations,
+    "unsupported-speakers": support.unsupported_speakers,
+    "unsupported-words": support.unsupported_words,
+    "unsupported-sentences": support.unsupported_sentences,
+    "unsupported-meaning": support.unsupported_meaning,
 }
+PAIR_GROUPS = tuple(group for group in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if group.startswith("unsupported-"))
+"""Those that need a source."""
 ADDED_GROUPS = ("lemma-pairs", "embeddings-pooling")
 """Those that are not in the paper."""
 _FAMILIES = {
@@ -81,9 +91,10 @@ class TextRows:
 class TextVectors:
     GROUPS: ClassVar[tuple[str, ...]] = tuple(dict.fromkeys((*PRESENCE_GROUPS, *NUMBER_GROUPS, *_FAMILIES)))
 
-    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str]) -> None:
+    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool = False) -> None:
         self._lexicons = lexicons
         dropped = {*without, *(group for name in without for group in _FAMILIES.get(name, ()))}
+        dropped.update(() if paired else PAIR_GROUPS)
         self._groups = {name: find for name, find in (PRESENCE_GROUPS | NUMBER_GROUPS).items() if name not in dropped}
         self._facts = RowCache(facts_of)
         self._rows = RowCache(self._rows_of)
@@ -153,10 +164,14 @@ class TextVectors:
         return name
 
     def _find(self, tagged: TaggedTexts) -> Iterator[tuple[str, Presence | Numbers]]:
+        texts = self._texts(tagged)
+        return ((group, found) for group, find in self._groups.items() for found in find(texts))
+
+    def _texts(self, tagged: TaggedTexts) -> Texts:
         rows = self._rows(tagged.words)
         lexicons = {name: (lexicon, rows[:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
-        texts = Texts(tagged, self._facts(tagged.words), lexicons)
-        return ((group, found) for group, find in self._groups.items() for found in find(texts))
+        sources = self._texts(tagged.sources.tagged) if tagged.sources else None
+        return Texts(tagged, self._facts(tagged.words), lexicons, sources)
 
     def _rows_of(self, words: list[Word]) -> Ints:
         rows = [lexicon.find(words) for lexicon in self._lexicons.values()]

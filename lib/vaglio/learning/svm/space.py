@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from vaglio.arrays import Array, Bools, Floats, Ints, owners
-from vaglio.features.text.vectors import HASH_BITS, ID_COUNT, PRESENCE_GROUPS, TextRows, TextVectors
+from vaglio.features.text.vectors import HASH_BITS, ID_COUNT, PAIR_GROUPS, PRESENCE_GROUPS, TextRows, TextVectors
 
 _GROUP_LENGTHS = {
     "char-ngrams": 0.85,
@@ -17,10 +17,12 @@ _GROUP_LENGTHS = {
     "lemma-ngrams": 0.6,
     "repetitions": 0.1,
     "polarity-modifier": 0.3,
+    "unsupported-lemmas": 0.6,
 }
 _OTHER_GROUP_LENGTH = 0.2
 _VECTOR_LENGTH = 0.4
 _SCALARS_LENGTH = 0.3
+_PAIR_LENGTH = 1.0
 _MOST_FEATURES = 200_000
 _SAMPLE = 20_000
 _POOLING = "embeddings-pooling"
@@ -52,9 +54,15 @@ class Space:
         numbers = _squashed(features.numbers[:: 1 + len(features) // _SAMPLE], is_scalar)
         spread = numbers.std(axis=0)
         scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * ~np.isin(groups, ignored)
-        for block in (is_scalar, groups == "embeddings", is_mean, (groups == _POOLING) & ~is_mean):
-            length = float(np.linalg.norm((spread * scale)[block]))
-            scale[block] *= (_SCALARS_LENGTH if block is is_scalar else _VECTOR_LENGTH) / max(length, 1e-3)
+        of_pair = np.isin(groups, PAIR_GROUPS)
+        for block, length in (
+            (is_scalar & ~of_pair, _SCALARS_LENGTH),
+            (of_pair, _PAIR_LENGTH),
+            (groups == "embeddings", _VECTOR_LENGTH),
+            (is_mean, _VECTOR_LENGTH),
+            ((groups == _POOLING) & ~is_mean, _VECTOR_LENGTH),
+        ):
+            scale[block] *= length / max(float(np.linalg.norm((spread * scale)[block])), 1e-3)
         weights, scale = weights.astype(np.float32), scale.astype(np.float32)
         return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, numbers.mean(axis=0), scale)
 
