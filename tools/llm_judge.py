@@ -1,6 +1,7 @@
 """The `llm-judge` command."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -71,6 +72,7 @@ def llm_judge(
     from vaglio.records import jsonl
     from vaglio.records.stream import RecordStream
 
+    sys.setswitchinterval(0.0003)  # Else a thread that holds the cache waits 5 ms for each of the others.
     if not (model := connecting.model or os.environ.get("OPENAI_MODEL")):
         raise UsageError("no model; name one with --model")
     if connecting.no_cache and (connecting.cache or connecting.batch or spending.max_requests or spending.max_cost):
@@ -92,7 +94,8 @@ def llm_judge(
         stage = JudgeStage(prompts, fields, margin if only_uncertain else None)
         records = stream.records(stage.check)
         answers = cache.Cache(None if connecting.no_cache or (spending.dry_run and not path.exists()) else path)
-        budget = Budget(spending.limits(), prices or Prices())
+        limits = spending.limits(connecting.concurrency)
+        budget = Budget(limits, prices or Prices())
         dialect = Dialect(bool(asking.temperature) or len(algorithm.temperatures) > 1, bool(asking.max_tokens))
         if spending.dry_run:
             streams.write([jsonl.encode(estimate(stage, (r for r, _ in records), answers, server.name, prices))])
@@ -101,8 +104,10 @@ def llm_judge(
             judged = batches.BatchAnswers(server, answers, dialect, budget).judged(stage, (r for r, _ in records))
             failure = _write(judged, budget, output)
         else:
-            with closing(LiveAnswers(server, answers, dialect, budget, spending.limits(), connecting.retries)) as ask:
-                failure = _write(stage.concurrently(records, ask, connecting.concurrency), budget, output)
+            with closing(LiveAnswers(server, answers, dialect, budget, limits, connecting.retries)) as ask:
+                # Spare threads have the next requests ready, and store answers while those are under way.
+                threads = limits.concurrency + limits.concurrency // 4
+                failure = _write(stage.concurrently(records, ask, threads), budget, output)
     if failure:
         leave_stdout_unused()  # Every record is there, so the next command may go on.
         raise VaglioError(failure)

@@ -110,10 +110,10 @@ class Spending:
             raise UsageError("the cost needs both prices; give --input-price and --output-price")
         return None
 
-    def limits(self) -> "Limits":
+    def limits(self, concurrency: int) -> "Limits":
         from vaglio.judging.limits import Limits
 
-        return Limits(self.max_requests, self.max_cost, self.requests_per_minute, self.tokens_per_minute)
+        return Limits(self.max_requests, self.max_cost, self.requests_per_minute, self.tokens_per_minute, concurrency)
 
 
 def _temperature(word: str) -> float | None:

@@ -39,7 +39,10 @@ class Cache:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)  # Answers quote the user's texts.
         with self._explaining():
-            self._database = sqlite3.connect(path or "", _PATIENCE_SECONDS, check_same_thread=False)
+            # A statement commits by itself: each further call to SQLite would keep the other threads waiting.
+            self._database = sqlite3.connect(
+                path or "", _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            )
         with self._transaction() as database:
             database.execute("BEGIN IMMEDIATE")
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -65,10 +68,11 @@ class Cache:
                 database.execute("DELETE FROM answers WHERE key = ?", [key])
             raise
 
-    def put(self, key: bytes, reply: Reply) -> None:
-        """Of two runs that ask the same, the first one's answer stays."""
+    def put(self, key: bytes, reply: Reply) -> bool:
+        """Whether it was kept. Of two runs that ask the same, the first one's answer stays."""
+        row = key, orjson.dumps(reply)
         with self._transaction() as database:
-            database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", [key, orjson.dumps(reply)])
+            return database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", row).rowcount == 1
 
     def batch_of(self, key: bytes) -> tuple[str, str | None] | None:
         """The uploaded file that holds the request, and its job if that is known to have started."""
@@ -77,6 +81,7 @@ class Cache:
 
     def note_upload(self, upload: str, keys: Iterable[bytes]) -> None:
         with self._transaction() as database:
+            database.execute("BEGIN")
             database.executemany("REPLACE INTO batched VALUES (?, ?, NULL)", ((key, upload) for key in keys))
 
     def note_job(self, upload: str, job: str) -> None:

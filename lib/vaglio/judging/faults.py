@@ -22,7 +22,10 @@ _TOO_LONG = regex.compile(
 ).search
 _NO_QUOTA = regex.compile(r"(?i)insufficient_quota|billing_hard_limit|credit balance").search
 _WRONG_KEY = regex.compile(r"(?i)(?:invalid|incorrect)[ _]api[ _]key|api key not valid").search
-_NO_MODEL = regex.compile(r"(?i)model_not_found|(?:invalid|unknown) model|model .{0,100}(?:not found|not exist)").search
+_NO_MODEL = regex.compile(
+    r"(?i)model_not_found|(?:invalid|unknown|no such) model|server is pinned to"
+    r"|model .{0,100}(?:not (?:found|exist|served)|decommissioned)"
+).search
 _FILTERED = regex.compile(r"(?i)content[ _](?:filter|policy|management)|moderation|flagged").search
 _PASSING = (408, 409, 425, 429)
 

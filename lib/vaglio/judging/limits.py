@@ -29,6 +29,7 @@ class Limits:
     max_cost: float | None = None
     requests_a_minute: float | None = None
     tokens_a_minute: float | None = None
+    concurrency: int = 1
 
 
 class OverBudgetError(VaglioError):

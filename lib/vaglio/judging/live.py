@@ -2,7 +2,7 @@
 
 import random
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from weakref import WeakValueDictionary
 
 from vaglio.errors import VaglioError
@@ -29,6 +29,7 @@ class LiveAnswers:
         self._stopped = threading.Event()
         self._cause = VaglioError("stopped")
         self._pace = Pace(limits, self._stopped)
+        self._slots = threading.Semaphore(limits.concurrency)
         self._lock = threading.Lock()
         self._asking: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
         self._has_answered = False
@@ -43,8 +44,7 @@ class LiveAnswers:
                 with suppress(NoAnswerError):
                     if verdicts := self._cache.verdicts(key, question):
                         return verdicts
-                self._fetch(question, key)
-                return self._cache.verdicts(key, question)
+                return self._fetch(question, key)
             except NoAnswerError:
                 raise
             except VaglioError as error:
@@ -62,11 +62,11 @@ class LiveAnswers:
                 self._cause = cause
                 self._stopped.set()
 
-    def _fetch(self, question: Question, key: bytes) -> None:
+    def _fetch(self, question: Question, key: bytes) -> dict[str, Verdict]:
         tries, suspects = 0.0, frozenset[str]()
         while True:
             try:
-                self._try(question, key, suspects)
+                verdicts = self._try(question, key, suspects)
             except RefusedOptionError as refusal:
                 if refusal.certain:
                     self._dialect.learn(refusal.options)
@@ -77,22 +77,26 @@ class LiveAnswers:
                 self._back_off(error, tries)
             else:
                 self._dialect.learn(suspects)
-                return
+                return verdicts
 
-    def _try(self, question: Question, key: bytes, without: frozenset[str]) -> None:
+    def _try(self, question: Question, key: bytes, without: frozenset[str]) -> dict[str, Verdict]:
         """The answer is in the cache before the request counts as ended."""
         reserved, used, counts = self._dialect.most_tokens(question), (0, 0), True
-        self._pace.wait(sum(reserved))
-        self._budget.reserve(reserved, wait=True)
+        with ExitStack() as slot:
+            slot.enter_context(self._slots)
+            self._pace.wait(sum(reserved))
+            self._budget.reserve(reserved, wait=True)
+            sending = slot.pop_all()
         try:
-            if self._stopped.is_set():
-                counts = False
-                raise self._cause
-            completion = self._server.complete(self._dialect.body(question, without))
+            with sending:
+                if self._stopped.is_set():
+                    counts = False
+                    raise self._cause
+                completion = self._server.complete(self._dialect.body(question, without))
             self._has_answered, self._failures, used = True, 0, usage_of(completion) or reserved
             reply = Reply.of(completion)
-            reply.verdicts(question)  # What cannot be read is not kept.
-            self._cache.put(key, reply)
+            verdicts = reply.verdicts(question)  # What cannot be read is not kept.
+            return verdicts if self._cache.put(key, reply) else self._cache.verdicts(key, question)
         except RefusedOptionError:
             counts = False
             raise

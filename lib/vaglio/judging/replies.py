@@ -19,6 +19,9 @@ _YES_OR_NO = regex.compile(
     (?= [*_"'`]* \s* (?:$|[\n.,;:!(}–—]|-\s) | \s+ (?:the|it|this|there|because) \b )"""
 )
 _DECLINING = regex.compile(r"(?i)\bI(?:'m| am)? (?:can ?not|can't|won't|unable|not able|not sure|don't know)").search
+_QUOTED_WORDS = regex.compile(r"\w+(?:[.,]\d+)*|[%$€£]").findall
+_START, _END = r"(?<![\p{Latin}\d])", r"(?![\p{Latin}\d])"
+_STARTS, _ENDS = regex.compile(_START).match, regex.compile(_END).match
 _SMALLEST_CONTEXT = 512
 _LARGE_CONTEXT = 2048
 
@@ -85,6 +88,8 @@ class Reply:
         return verdicts
 
     def _chance_after(self, pattern: str) -> float | None:
+        if not self.chances:
+            return None
         start = thoughts.end() if (thoughts := _THOUGHTS.match(self.spelled)) else 0
         found = regex.match(pattern, self.spelled, regex.DOTALL | regex.IGNORECASE, pos=start)
         return dict(self.chances).get(found.end()) if found else None
@@ -99,9 +104,14 @@ def usage_of(completion: Body) -> tuple[int, int] | None:
 
 def quoted_from(text: str, quote: str) -> str | None:
     """The text's own words that the quotation stands for, whatever its case, spacing and quotation marks."""
-    words = regex.findall(r"\w+(?:[.,]\d+)*|[%$€£]", quote)
-    for pattern in (regex.escape(quote.strip()), r"\W*".join(map(regex.escape, words))) if words else ():
-        if found := regex.search(rf"(?<![\p{{Latin}}\d]){pattern}(?![\p{{Latin}}\d])", text, regex.IGNORECASE):
+    words, quote = _QUOTED_WORDS(quote), quote.strip()
+    # Compiling a pattern takes longer than all else about a record, and most quotations need none.
+    if not words or words[0].casefold() not in text.casefold():
+        return None
+    if (start := text.find(quote)) >= 0 and _STARTS(text, start) and _ENDS(text, start + len(quote)):
+        return quote
+    for pattern in (regex.escape(quote), r"\W*".join(map(regex.escape, words))):
+        if found := regex.search(f"{_START}{pattern}{_END}", text, regex.IGNORECASE):
             return found[0]
     return None
 

@@ -15,6 +15,8 @@ from vaglio.judging.faults import PassingError, meaning_of
 from vaglio.judging.questions import Body
 
 if TYPE_CHECKING:
+    import ssl
+
     import openai
 
 OPENAI = "https://api.openai.com/v1"
@@ -42,21 +44,29 @@ class Server:
         """Without a password, for messages and for the cache."""
         self._timeout = timeout
         self._lock = threading.Lock()
-        self._client: openai.OpenAI | None = None
+        self._certificates: ssl.SSLContext | None = None
+        self._own = threading.local()
 
     @property
     def client(self) -> "openai.OpenAI":
-        """Made on first use: the import takes a second, which a run from the cache does not need."""
-        with self._lock:
-            import openai
+        """This thread's: a shared one would look through all its connections, under a lock, for every request.
 
-            self._client = self._client or openai.OpenAI(
-                api_key=self._key or "none",  # The client wants one even for a local server.
-                base_url=self._base_url,
-                timeout=openai.Timeout(self._timeout, connect=10),
-                max_retries=0,
-            )
-        return self._client
+        It is made on first use, since the import takes a second, which a run from the cache does not need.
+        """
+        if not hasattr(self._own, "client"):
+            with self._lock:
+                import httpx2
+                import openai
+
+                self._certificates = self._certificates or httpx2.create_ssl_context()
+                self._own.client = openai.OpenAI(
+                    api_key=self._key or "none",  # The client wants one even for a local server.
+                    base_url=self._base_url,
+                    timeout=openai.Timeout(self._timeout, connect=10),
+                    max_retries=0,
+                    http_client=openai.DefaultHttpxClient(verify=self._certificates),
+                )
+        return self._own.client  # type: ignore[no-any-return]
 
     def complete(self, body: Body) -> Body:
         """One try. Raises what `meaning_of` makes of a failure."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vaglio import bundled
-from vaglio.features.text.vectors import NUMBER_GROUPS, PRESENCE_GROUPS, TextVectors
+from vaglio.features.text.vectors import NUMBER_GROUPS, PAIR_GROUPS, PRESENCE_GROUPS, TextVectors
 from vaglio.tagging.tagger import Tagger
 from vaglio.tagging.tokens import TaggedTexts
 
@@ -41,7 +41,7 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("group", [*PRESENCE_GROUPS, *NUMBER_GROUPS])
+@pytest.mark.parametrize("group", [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in PAIR_GROUPS])
 def test_each_group_is_computed_and_can_be_dropped(lexicons, group):
     whole, without = TextVectors(lexicons, []), TextVectors(lexicons, [group])
     found = next(whole.readable(TAGGED))[group]
@@ -53,7 +53,8 @@ def test_each_group_is_computed_and_can_be_dropped(lexicons, group):
 
 def test_hashed_features_are_the_named_ones(lexicons):
     vectors = TextVectors(lexicons, [])
-    named = {f"{group}:{name}" for group in PRESENCE_GROUPS for name in next(vectors.readable(TAGGED))[group]}
+    groups = next(vectors.readable(TAGGED))
+    named = {f"{group}:{name}" for group in PRESENCE_GROUPS for name in groups.get(group, ())}
     assert set(map(vectors.namer(TAGGED), vectors(TAGGED).ids)) == named
 
 

@@ -4,12 +4,12 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from support import accuracy, keywords, planted
-from vaglio.features.text.vectors import NUMBER_GROUPS, PRESENCE_GROUPS
+from vaglio.features.text.vectors import NUMBER_GROUPS, PAIR_GROUPS, PRESENCE_GROUPS
 from vaglio.learning.model import Model
 from vaglio.learning.svm.learner import Svm
 from vaglio.learning.svm.solver import Setting, Solver
 
-GROUPS = [*PRESENCE_GROUPS, *NUMBER_GROUPS]
+GROUPS = [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in PAIR_GROUPS]
 # For each group, two endings of a text that it alone must tell apart.
 SIGNALS = {
     "char-ngrams": ("xqzzy", "xyzzq"),

@@ -59,6 +59,7 @@ def test_records_without_an_answer_do_not_stop_the_next_command(judge, server):
     [
         (error(401, "Incorrect API key provided: sk-test-0123456789"), "refuses the key"),
         (error(404, "The model `m` does not exist"), "no such model"),
+        ((400, {"detail": "Server is pinned to 'other'; requested 'm'."}), "no such model"),
         (error(429, "Over quota for sk-test-0123456789", type="insufficient_quota"), "quota is exhausted"),
         (error(429, "Daily limit", {"Retry-After": "7200"}), "a wait of 7200 s"),
     ],
