@@ -94,11 +94,13 @@ def _read_votes(path: Path) -> list[Vote]:
 
 
 def _table_cells(rows: list[Row]) -> Iterator[tuple[int, str, str, str]]:
-    """The line, word, part of speech and polarity. What comes before the first entry is titles and a header."""
+    """The line, word, part of speech and polarity of each row below the titles and the header."""
     start = next((n for n, row in enumerate(rows) if _is_entry(list(map(fold, row.cells)))), None)
     if start is None:
         return
-    header, first = list(map(fold, rows[start - 1].cells)) if start else [], rows[start].cells
+    first = rows[start].cells
+    start = next((n + 1 for n, row in enumerate(rows[:start]) if _names_columns(row)), start)
+    header = list(map(fold, rows[start - 1].cells)) if start else []
     has_pos = len(first) > 2 and fold(first[1]) in _POS
     default = 5 if has_pos and len(first) == _OLD_SENTIX_WIDTH else 2 if has_pos else 1
     value = next((header.index(name) for name in _POLARITY_COLUMNS if name in header), default)
@@ -108,6 +110,11 @@ def _table_cells(rows: list[Row]) -> Iterator[tuple[int, str, str, str]]:
         cells = row.cells + [""] * (max(word, value, pos or 0) + 1)
         if list(map(fold, row.cells)) != header:
             yield row.line, cells[word], "" if pos is None else cells[pos], cells[value]
+
+
+def _names_columns(row: Row) -> bool:
+    names = {fold(cell) for cell in row.cells if cell.strip()}
+    return len(names) > 1 and not names.isdisjoint(_WORD_COLUMNS + _POLARITY_COLUMNS)
 
 
 def _is_entry(cells: list[str]) -> bool:

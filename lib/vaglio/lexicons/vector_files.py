@@ -57,6 +57,8 @@ def _blocks(stream: BufferedReader, source: str, max_words: int | None) -> Itera
     lines = ((n, line) for n, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 1) if line.strip())
     if (first := next(lines, None)) is None:
         return
+    if b"\r" in first[1].strip():
+        raise VaglioError(f"{source}: its lines end in a carriage return alone; convert it with tr '\\r' '\\n'")
     if header := _HEADER(first[1]):
         count, width = map(int, header.groups())
     else:

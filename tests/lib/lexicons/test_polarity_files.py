@@ -49,6 +49,7 @@ def test_translations_vote_and_a_tie_is_neutral(tmp_path):
     ("content", "cause"),
     [
         ("a\t1\nb\tmaybe\nc\t-1\n", ":2: 'b' with 'maybe'"),
+        ("word,polarity\na,n/a\nb,1\nc,-1\n", ":2: 'a' with 'n/a'"),
         ("a\t7.5\nb\t2\n", "scale is unclear"),
         ("a\nb\n", "has no words with"),
     ],

@@ -49,6 +49,7 @@ def test_spaces_twins_and_a_limit(tmp_path):
         ("9 3\n" + GLOVE, "announces 9 words and has 3"),
         (BINARY[:-5], "announces 3 words and has 2"),
         ("città 1 0\n".encode("latin-1"), ":1: .*not UTF-8"),
+        (GLOVE.replace("\n", "\r"), "carriage return alone"),
         ("just words\n", ":1: not a word and"),
         ("", "has no vectors"),
     ],
