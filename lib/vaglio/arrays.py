@@ -1,7 +1,7 @@
 """Array types, and the few array idioms that several stages share."""
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import count, repeat
+from itertools import count, pairwise, repeat
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 Key = TypeVar("Key", bound=Hashable)
+_NUMBERS_IN_CACHE = 1 << 17
 
 
 def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
@@ -34,6 +35,12 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return joined
 
 
+def blocks_of(sizes: Ints, total: int) -> list[Ints]:
+    """The indices of `sizes`, in consecutive blocks whose sizes add up to about `total`."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // total)) + 1
+    return np.split(np.arange(len(sizes)), cuts) if len(sizes) else []
+
+
 def cut_runs(bounds: Ints, longest: int) -> Ints:
     """The bounds without empty runs, and with each run longer than `longest` cut into equal pieces."""
     lengths = np.diff(bounds)
@@ -44,16 +51,27 @@ def cut_runs(bounds: Ints, longest: int) -> Ints:
 
 
 def reduce_runs(function: np.ufunc, table: Floats, bounds: Ints, rows: Ints | None = None) -> Floats:
-    """[runs, width]: `function` over each run of `table[rows]`, and 0 for an empty run.
+    """[runs, width]: `function` over each run of `table[rows]`, and 0 for an empty run."""
+    reduced: Floats = summarize_runs([function], table, bounds, rows)[0]
+    return reduced
 
-    Several times faster than `function.reduceat`, since the runs of one length are reduced as one block.
+
+def summarize_runs(functions: Sequence[np.ufunc], table: Floats, bounds: Ints, rows: Ints | None = None) -> Floats:
+    """[functions, runs, width]: `reduce_runs` for each function.
+
+    Several times faster than `function.reduceat`, since runs of one length are reduced together, in blocks that fit
+    the processor's cache.
     """
     lengths = np.diff(bounds)
-    reduced = np.zeros((len(lengths), table.shape[1]), table.dtype)
+    reduced = np.zeros((len(functions), len(lengths), table.shape[1]), table.dtype)
     order = np.argsort(lengths, kind="stable")
-    for runs in np.split(order, np.flatnonzero(np.diff(lengths[order], prepend=0)))[1:]:
+    block = lengths[order] + np.cumsum(lengths[order]) * table.shape[1] // _NUMBERS_IN_CACHE
+    for start, end in pairwise([*np.flatnonzero(np.diff(block, prepend=0)).tolist(), len(order)]):
+        runs = order[start:end]
         items = np.arange(lengths[runs[0]])[:, None] + bounds[runs]
-        reduced[runs] = function.reduce(table.take(items if rows is None else rows[items], axis=0), axis=0)
+        values = table.take(items if rows is None else rows[items], axis=0)
+        for function, results in zip(functions, reduced, strict=True):
+            results[runs] = function.reduce(values, axis=0)
     return reduced
 
 
@@ -86,8 +104,7 @@ class RowCache(Generic[Key]):
         self._compute = compute
         self._capacity = capacity
         self._slots: dict[Key, int] = {}
-        empty = compute([])
-        self._rows = np.empty((capacity, *empty.shape[1:]), empty.dtype)
+        self._rows = compute([])
 
     def __call__(self, keys: list[Key]) -> Array:
         """One row for each of `keys`, which are all different."""
@@ -101,7 +118,11 @@ class RowCache(Generic[Key]):
         if len(missing):
             new_keys = [keys[i] for i in missing.tolist()]
             slots[missing] = new_slots = len(self._slots) + np.arange(len(missing))
-            self._rows[new_slots] = self._compute(new_keys)
+            used, needed = len(self._slots), len(self._slots) + len(missing)
+            if needed > len(self._rows):
+                room = np.empty((min(2 * needed, self._capacity) - used, *self._rows.shape[1:]), self._rows.dtype)
+                self._rows = np.concatenate([self._rows[:used], room])
+            self._rows[used:needed] = self._compute(new_keys)
             self._slots.update(zip(new_keys, new_slots.tolist(), strict=True))
-        rows: Array = self._rows[slots]
+        rows: Array = self._rows.take(slots, axis=0)
         return rows

@@ -16,7 +16,6 @@ from vaglio.errors import VaglioError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_BEFORE_WORKERS = 2
 _work: Callable[[Any], Any]
 
 
@@ -49,12 +48,12 @@ def map_stream(
 ) -> Iterator[Result]:
     """`map(work, items)` on `jobs` processes, `in_order`.
 
-    The first items are done here: a small input starts no workers, and the workers of a large one are forked with
-    the models loaded and the caches warm.
+    Items are done here until a second one has more behind it: a small input starts no workers, and the workers of
+    a large one are forked with the models loaded.
     """
     items = iter(items)
     for number, item in enumerate(items):
-        if jobs > 1 and number >= _ITEMS_BEFORE_WORKERS and more_waiting(item):
+        if jobs > 1 and number > 0 and more_waiting(item):
             with _forked(work, jobs) as pool:
                 yield from in_order(lambda x: pool.submit(_run, x).result, chain([item], items), 2 * jobs, more_waiting)
         else:

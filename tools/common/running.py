@@ -1,6 +1,7 @@
 """The one place where a command starts and ends, and where an error becomes a line and an exit status."""
 
 import dataclasses
+import gc
 import inspect
 import json
 import logging
@@ -74,6 +75,7 @@ def leave_stdout_unused() -> None:
 
 
 def run(name: str, app: typer.Typer) -> NoReturn:
+    gc.set_threshold(200_000)  # Records make many containers and no cycles, and the default looks every 700.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{name}: warning: %(message)s"))
     logging.getLogger("vaglio").addHandler(handler)

@@ -16,7 +16,7 @@ import numpy as np
 import xxhash
 
 from vaglio.arrays import Floats, Ints, RowCache, bounds_of, ranges
-from vaglio.lexicons.lexicon import UNKNOWN, Entry, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon
+from vaglio.lexicons.lexicon import UNKNOWN, Entry, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
 
 COARSE_POS = (
@@ -140,7 +140,7 @@ class TokenVectors:
         self.width = sum(block.width for block in self.blocks)
 
     def __call__(self, tagged: TaggedTexts) -> TokenRows:
-        rows = self._word_rows(tagged.words)[tagged.word]
+        rows = self._word_rows(tagged.words).take(tagged.word, axis=0)
         rows[:, _END_COLUMN] = tagged.ends_sentence
         return TokenRows(rows, tagged.bounds)
 
@@ -182,4 +182,4 @@ class TokenVectors:
         forms = (Entry.of(word.form).word.lower().encode() for word in words)
         hashes = np.array([xxhash.xxh32_intdigest(form) % _WORD_HASHES for form in forms], np.int32)
         pos = np.array([coarse_pos(word.pos) for word in words], np.int32)
-        return np.column_stack([*(lexicon.find(words) for lexicon in self._lexicons), hashes, pos, np.zeros_like(pos)])
+        return np.column_stack([find_in_each(self._lexicons, words), hashes, pos, np.zeros_like(pos)])

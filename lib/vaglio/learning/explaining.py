@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vaglio.arrays import Floats, Ints, bounds_of, cut_runs, distinct, owners, ranges
+from vaglio.arrays import Floats, Ints, blocks_of, bounds_of, cut_runs, distinct, owners, ranges
 from vaglio.learning.model import Model
 from vaglio.records.jsonl import Record
 from vaglio.records.labels import Label
@@ -64,8 +64,7 @@ def _scores_without(model: Model, tagged: TaggedTexts, form: Ints, pieces: Ints,
     """[trials, labels.width]: the members' mean score for each `piece` without the tokens of its `omitted` form."""
     lengths = np.diff(pieces)[piece]
     scores = np.empty((len(piece), model.labels.width), np.float32)
-    block = np.cumsum(lengths) // _TOKENS_AT_ONCE
-    for trials in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(block)) + 1) if len(piece) else ():
+    for trials in blocks_of(lengths, _TOKENS_AT_ONCE):
         tokens, trial = ranges(pieces[piece[trials]], lengths[trials]), owners(bounds_of(lengths[trials]))
         kept = form[tokens] != omitted[trials][trial]
         origins = np.searchsorted(tagged.bounds[1:-1], pieces[piece[trials]], "right")

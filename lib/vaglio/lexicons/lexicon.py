@@ -1,6 +1,6 @@
 """The three types of lexicon, and how a word is looked up in any of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -68,20 +68,11 @@ class Lexicon:
         return list(map(Entry, *(unpack_strings(self.archive.arrays[name]) for name in ("words", "pos"))))
 
     def find(self, words: Sequence[Word]) -> Ints:
-        """Each word's row. The search backs off to the word alone, to lower case, respellings and the lemma."""
-        rows = np.full(len(words), UNKNOWN, np.int32)
-        searches: tuple[Callable[[Word], Iterator[str]], ...] = (_exact_keys, _backoff_keys)
-        for keys_of in searches:
-            missing = np.flatnonzero(rows == UNKNOWN)
-            keys = [list(keys_of(words[i])) for i in missing.tolist()]
-            found = self._rows_of(list(chain.from_iterable(keys)))
-            hits = np.flatnonzero(found)
-            word, first = np.unique(owners(bounds_of(list(map(len, keys))))[hits], return_index=True)
-            rows[missing[word]] = found[hits[first]]
-        return rows
+        return find_in_each([self], words)[:, 0]
 
-    def _rows_of(self, keys: list[str]) -> Ints:
-        hashes, listed = _hashes(keys), self.archive.arrays["hashes"]
+    def rows_of(self, hashes: Array) -> Ints:
+        """Much faster if the hashes are sorted."""
+        listed = self.archive.arrays["hashes"]
         places = listed.searchsorted(hashes).clip(max=len(listed) - 1)
         return np.where(listed[places] == hashes, self.archive.arrays["rows"][places], UNKNOWN)
 
@@ -111,7 +102,7 @@ class VectorLexicon(Lexicon):
 
     def vectors(self, rows: Ints) -> Floats:
         """[rows, width] of length 1, or 0 for an unknown word."""
-        vectors: Floats = self._table[rows].astype(np.float32)
+        vectors: Floats = self._table.take(rows, axis=0).astype(np.float32)
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1)[:, None]
         return vectors
 
@@ -172,18 +163,27 @@ def open_lexicon(path: Path) -> Lexicon:
     return load_lexicon(Archive.open(path, KIND))
 
 
+def find_in_each(lexicons: Sequence[Lexicon], words: Sequence[Word]) -> Ints:
+    """[words, lexicons] rows. The search backs off to the word alone, to lower case, respellings and the lemma."""
+    keys = list(map(_keys_of, words))
+    word = owners(bounds_of(list(map(len, keys))))
+    hashes, key = np.unique(_hashes(list(chain.from_iterable(keys))), return_inverse=True)
+    rows = np.full((len(words), len(lexicons)), UNKNOWN, np.int32)
+    for column, lexicon in enumerate(lexicons):
+        found = lexicon.rows_of(hashes)[key]
+        hits = np.flatnonzero(found)
+        firsts = hits[np.diff(word[hits], prepend=-1) != 0]
+        rows[word[firsts], column] = found[firsts]
+    return rows
+
+
 def _hashes(keys: list[str]) -> Array:
     return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
 
 
-def _exact_keys(word: Word) -> Iterator[str]:
-    form = lexicon_form(normalize(word.form))
-    yield f"{form}\t{word.pos}"
-    yield f"{form}\t"
-
-
-def _backoff_keys(word: Word) -> Iterator[str]:
-    lower = normalize(word.form).lower()
-    for form in dict.fromkeys((lower, *respellings(lower), word.lemma.lower())):
-        yield f"{form}\t{word.pos}"
-        yield f"{form}\t"
+def _keys_of(word: Word) -> list[str]:
+    spelling = normalize(word.form)
+    lower = spelling.lower()
+    forms = dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower()))
+    endings = (f"\t{word.pos}", "\t")
+    return [form + ending for form in forms for ending in endings]

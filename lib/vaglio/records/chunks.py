@@ -11,7 +11,9 @@ from pathlib import Path
 from vaglio import files
 from vaglio.errors import VaglioError
 
-CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 18
+_FIRST_CHUNK_BYTES = 1 << 14
+"""The first chunk is worked on before any workers start, so it is small."""
 MAX_LINE_BYTES = 1 << 28
 _PATIENCE_SECONDS = 0.05
 
@@ -39,8 +41,8 @@ def read_chunks(paths: Sequence[Path]) -> Iterator[Chunk]:
 
 def _chunks_of(stream: BufferedIOBase, source: str) -> Iterator[Chunk]:
     line, buffer, whole = 1, bytearray(), 0
-    deadline = 0.0
-    while piece := stream.read1(CHUNK_BYTES):
+    deadline, size = 0.0, _FIRST_CHUNK_BYTES
+    while piece := stream.read1(size):
         if b"\n" in piece:
             deadline = deadline if whole else time.monotonic() + _PATIENCE_SECONDS
             whole = len(buffer) + piece.rindex(b"\n") + 1
@@ -48,13 +50,13 @@ def _chunks_of(stream: BufferedIOBase, source: str) -> Iterator[Chunk]:
         if len(buffer) - whole > MAX_LINE_BYTES:
             line += buffer.count(b"\n")
             raise VaglioError(f"{source}:{line}: the line is longer than {MAX_LINE_BYTES >> 20} MB; split it")
-        full = whole >= CHUNK_BYTES
+        full = whole >= size // 2
         if whole and (full or not _arrives_by(stream, deadline)):
             more_waiting = full and _arrives_by(stream, time.monotonic() + _PATIENCE_SECONDS)
             yield Chunk(source, line, bytes(buffer[: whole - 1]), more_waiting)
             line += buffer.count(b"\n")
             del buffer[:whole]
-            whole = 0
+            whole, size = 0, _CHUNK_BYTES
     if buffer:
         yield Chunk(source, line, bytes(buffer), more_waiting=False)
 

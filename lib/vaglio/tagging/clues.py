@@ -1,6 +1,6 @@
 """What the tagger can tell from a word's spelling alone."""
 
-import regex
+import re
 
 from vaglio.tagging.spelling import MENTION, URL, lexicon_form
 
@@ -19,7 +19,7 @@ _FINAL_ACCENT = {
     "ú": "u'",
 }
 _DIGITS_TO_ZERO = str.maketrans("123456789", "000000000")
-_REPEATS = regex.compile(r"(.)\1{2,}")
+_REPEATS = re.compile(r"(.)\1{2,}")
 _LONGEST_SHAPE = 12
 
 
@@ -28,7 +28,7 @@ def tagger_form(word: str) -> str:
     form = lexicon_form(word)
     if form in (URL, MENTION):
         return form
-    form = form.lower().translate(_DIGITS_TO_ZERO)
+    form = form.lower() if form.isalpha() else form.lower().translate(_DIGITS_TO_ZERO)
     return form[:-1] + _FINAL_ACCENT[form[-1]] if form[-1] in _FINAL_ACCENT else form
 
 
@@ -41,14 +41,16 @@ def clues_of(word: str) -> list[str]:
         WORD + form,
         "~" + (form if form in (URL, MENTION) else _shape(word)),
         f"^{case} {min(len(word), 5)}",
-        *(f"{n}>{stem[-n:]}" for n in (1, 2, 3, 4, 5)),
-        *(f"{n}<{stem[:n]}" for n in (1, 2, 3)),
+        *("1>" + stem[-1:], "2>" + stem[-2:], "3>" + stem[-3:], "4>" + stem[-4:], "5>" + stem[-5:]),
+        *("1<" + stem[:1], "2<" + stem[:2], "3<" + stem[:3]),
     ]
 
 
 def _shape(word: str) -> str:
     if word.isalpha() and word.islower():
         return "x"
+    if word[1:].isalpha() and word[1:].islower() and word[0].isupper():
+        return "Xx"
     shape = ""
     for character in word[:_LONGEST_SHAPE]:
         if character.isalnum():

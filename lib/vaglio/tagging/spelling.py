@@ -1,5 +1,6 @@
 """What counts as the same word."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -16,7 +17,7 @@ _SAME_CHARACTER = str.maketrans(
     | dict.fromkeys("\u00ad\ufe0e\ufe0f", "")  # The soft hyphen, and the selectors of an emoji's style.
 )
 _IS_URL = regex.compile(r"(?i:https?://|www\.).|[\w.-]+\.[a-z]{2,4}/").match
-_STRETCHED = regex.compile(r"(\D)\1{2,}")
+_STRETCHED = re.compile(r"(\D)\1{2,}")
 _SKIN_TONE = regex.compile(r"(?<=.)\p{Emoji_Modifier}")
 _ACCENTED = {"a": "à", "e": "èé", "i": "ì", "o": "ò", "u": "ù"}
 
@@ -31,7 +32,7 @@ def normalize(form: str) -> str:
 def lexicon_form(word: str) -> str:
     """A normalized word as lexicons list it: in lower case unless all in capitals, as in the paper."""
     if not word.isalnum():
-        if _IS_URL(word):
+        if ("/" in word or "." in word) and _IS_URL(word):
             return URL
         if word[0] == "@" and len(word) > 1:
             return MENTION
@@ -49,7 +50,7 @@ def respellings(word: str) -> Iterator[str]:
     if _STRETCHED.search(word):  # bellooo
         yield from (_STRETCHED.sub(kept, word) for kept in (r"\1\1\1", r"\1\1", r"\1"))
     if not word.isalpha():
-        yield _SKIN_TONE.sub("", word)
+        yield word if word.isascii() else _SKIN_TONE.sub("", word)
         yield word.removesuffix("'s").rstrip("'.")
         yield word.replace("-", "")
         yield word.rpartition("-")[2]

@@ -13,7 +13,6 @@ from typing import Any, Self
 
 import numpy as np
 import orjson
-from numpy.lib.stride_tricks import sliding_window_view
 
 from vaglio.archive import Archive, Meta, pack_strings, unpack_strings
 from vaglio.arrays import Array, Floats, Ints, RowCache, owners
@@ -30,7 +29,7 @@ WINDOWS = (3, 3)
 REACH = sum(window // 2 for window in WINDOWS)
 ACTIVATION_STEP = 1 / 32
 WEIGHT_STEP = 1 / 256
-_TOKENS_AT_ONCE = 2048
+_TOKENS_AT_ONCE = 768
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Tagger:
         self._layers = [
             (
                 archive.arrays[f"kernel{n}"] * np.float32(WEIGHT_STEP),
-                archive.arrays[f"bias{n}"] * np.float32(WEIGHT_STEP),
+                archive.arrays[f"bias{n}"] * np.float32(WEIGHT_STEP / ACTIVATION_STEP),
             )
             for n in range(len(WINDOWS) + 1)
         ]
@@ -78,7 +77,7 @@ class Tagger:
         split = self.tokenizer(texts)
         table = np.concatenate([self._embed(split.forms), self._embeddings[-2:-1]])
         places, sequence = spaced_out(split.form, split.bounds, len(split.forms))
-        tags = self._best_tags(table * np.float32(ACTIVATION_STEP), sequence)[places - REACH]
+        tags = self._best_tags(table.astype(np.float32), sequence)[places - REACH]
         pairs, word = np.unique(split.form * len(self._tags) + tags, return_inverse=True)
         form, tag = np.divmod(pairs, len(self._tags))
         keys = list(zip(map(split.forms.__getitem__, form.tolist()), tag.tolist(), strict=True))
@@ -101,7 +100,7 @@ class Tagger:
 
     def _embeddings_of(self, forms: list[str]) -> Array:
         rows = clue_rows([normalize(form) for form in forms], self._clue_rows)
-        summed: Array = self._embeddings[rows].sum(axis=1, dtype=np.int16)
+        summed: Array = self._embeddings.take(rows.T, axis=0).sum(axis=0, dtype=np.int16)
         return summed
 
     def _words_of(self, keys: list[tuple[str, int]]) -> Array:
@@ -114,17 +113,29 @@ class Tagger:
         return np.fromiter((word_of(*key) for key in keys), object, len(keys))
 
     def _best_tags(self, table: Floats, sequence: Ints) -> Ints:
-        """The tag of each place but the first and last `REACH`, in blocks that fit the processor's cache."""
+        """The tag of each place but the first and last `REACH`, in blocks that fit the processor's cache.
+
+        Activations are counted in units of `ACTIVATION_STEP`.
+        """
         tags = np.empty(max(0, len(sequence) - 2 * REACH), np.int64)
         for start in range(0, len(tags), _TOKENS_AT_ONCE):
-            values = table[sequence[start : start + _TOKENS_AT_ONCE + 2 * REACH]]
+            values = table.take(sequence[start : start + _TOKENS_AT_ONCE + 2 * REACH], axis=0)
             for window, (kernel, bias) in zip(WINDOWS, self._layers, strict=False):
-                width = values.shape[1]
-                values = np.ascontiguousarray(sliding_window_view(values.ravel(), window * width)[::width]) @ kernel
-                values = np.rint(np.maximum(values + bias, 0) / ACTIVATION_STEP) * ACTIVATION_STEP
+                values = _convolved(values, window, kernel)
+                values += bias
+                np.rint(values.clip(0, np.inf, out=values), out=values)
             kernel, bias = self._layers[-1]
             tags[start : start + _TOKENS_AT_ONCE] = (values @ kernel + bias).argmax(axis=1)
         return tags
+
+
+def _convolved(values: Floats, window: int, kernel: Floats) -> Floats:
+    """Windows that start `window` apart do not overlap, so they form a matrix without being copied."""
+    result = np.empty((len(values) - window + 1, kernel.shape[1]), np.float32)
+    for phase in range(window):
+        rows = result[phase::window]
+        np.matmul(values[phase : phase + window * len(rows)].reshape(-1, len(kernel)), kernel, out=rows)
+    return result
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Splitting texts into tokens and sentences."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import regex
 
-from vaglio.arrays import Bools, Ints, RowCache, bounds_of, distinct, owners
+from vaglio.arrays import Array, Bools, Ints, RowCache, bounds_of, distinct, owners, ranges
 from vaglio.tagging.rules import Rules
 from vaglio.tagging.spelling import APOSTROPHES
 
@@ -39,8 +40,13 @@ _TRAITS = (
     regex.compile(rf"[\p{{Pe}}\p{{Pf}}\"{APOSTROPHES}]+$|[:;=]\S|<3|\p{{Extended_Pictographic}}").match,
     regex.compile(r"\p{Ll}|[,;]$").match,
 )
-_PARAGRAPH = regex.compile(r"\n\s*\n|\r\r|\u2029").search
-_LINE_BREAK = regex.compile(r"[\n\r\u0085\u2028\u2029]").search
+_PARAGRAPH = re.compile(r"\n\s*\n|\r\r|\u2029")
+_LINE_BREAK = re.compile(r"[\n\r\u0085\u2028\u2029]")
+# Only two rules look across a space: that for an initial, and that for a closing quote. This finds at least those.
+_ACROSS_SPACES = re.compile(
+    rf"[.{APOSTROPHES}](?:(?<=\.)(?<![a-z\d.]\.) |(?<={_A})(?<![a-z].)[^{APOSTROPHES}\n]{{1,81}}(?={_A}))"
+)
+_KEPT_SPACE = "\ud800"  # No text has a lone surrogate.
 
 
 @dataclass(frozen=True)
@@ -56,25 +62,51 @@ class SplitTexts:
 
 class Tokenizer:
     def __init__(self, rules: Rules) -> None:
-        self._split = regex.compile(f"({_token_pattern(rules)})").split
+        self.pattern = regex.compile(f"({_token_pattern(rules)})")
+        self._pieces = RowCache(self._pieces_of)
         self._traits = RowCache(_traits_of)
 
     def __call__(self, texts: Sequence[str]) -> SplitTexts:
-        # Each text splits into gap, token, gap, ..., gap. An empty token after the last gap keeps the
-        # tokens of the whole batch in the odd places, where numpy sums their offsets in one go.
-        splits = [[*self._split(text), ""] for text in texts]
-        pieces = list(chain.from_iterable(splits))
-        offsets = bounds_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
-        slots = bounds_of([len(split) // 2 for split in splits])
-        bounds = slots - np.arange(len(slots))
+        """The pattern is slow, so it sees each different stretch between two spaces once."""
+        stretches = [_ACROSS_SPACES.sub(_with_kept_spaces, text).split(" ") for text in texts]
+        different, stretch = distinct(list(chain.from_iterable(stretches)))
+        known = self._split(different)
+        counts = np.diff(known.bounds)[stretch]
+        tokens = ranges(known.bounds[stretch], counts)
+        # Offsets run through all the texts, as if a space joined them.
+        offsets = bounds_of(_lengths(different)[stretch] + 1)
+        form, start = known.form[tokens], known.start[tokens] + np.repeat(offsets[:-1], counts)
+        firsts = bounds_of(_lengths(stretches))
+        bounds = bounds_of(counts)[firsts]
         text = owners(bounds)
-        slot = np.arange(len(text)) + text
-        start = offsets[2 * slot + 1] - offsets[2 * slots[text]]
-        forms, form = distinct(list(filter(None, pieces[1::2])))
-        gaps, gap = distinct(pieces[::2])
-        opens = _opens_sentence(self._traits(forms)[form], gaps, gap[slot], bounds[text])
-        sentences = np.cumsum(opens)
-        return SplitTexts(forms, form, start, sentences - sentences[bounds[text]], bounds)
+        spaced, breaks, paragraph = _gaps(" ".join(texts), start, start + _lengths(known.forms)[form])
+        sentences = np.cumsum(_opens_sentence(self._traits(known.forms)[form], spaced, breaks, paragraph, bounds[text]))
+        return SplitTexts(known.forms, form, start - offsets[firsts][text], sentences - sentences[bounds[text]], bounds)
+
+    def _split(self, stretches: list[str]) -> SplitTexts:
+        splits = self._pieces(stretches).tolist()
+        pieces = list(chain.from_iterable(splits))
+        offsets, slots = bounds_of(_lengths(pieces)), bounds_of(_lengths(splits) // 2)
+        bounds = slots - np.arange(len(slots))
+        stretch = owners(bounds)
+        start = offsets[2 * (np.arange(len(stretch)) + stretch) + 1] - offsets[2 * slots[stretch]]
+        return SplitTexts(*distinct(list(filter(None, pieces[1::2]))), start, np.zeros_like(start), bounds)
+
+    def _pieces_of(self, stretches: list[str]) -> Array:
+        """Gap, token, gap, ..., gap, and an empty token, which keeps the tokens of a whole batch in the odd places."""
+        pieces = (
+            ("", stretch, "", "") if stretch.isalpha() else (*self.pattern.split(stretch.replace(_KEPT_SPACE, " ")), "")
+            for stretch in stretches
+        )
+        return np.fromiter(pieces, object, len(stretches))
+
+
+def _with_kept_spaces(match: re.Match[str]) -> str:
+    return match[0].replace(" ", _KEPT_SPACE)
+
+
+def _lengths(items: Sequence[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def _token_pattern(rules: Rules) -> str:
@@ -102,15 +134,25 @@ def _any_of(words: Sequence[str]) -> str:
 
 
 def _traits_of(forms: list[str]) -> Bools:
-    return np.array([[bool(has(form)) for has in _TRAITS] for form in forms], bool).reshape(-1, len(_TRAITS))
+    traits = [
+        (False, False, False, form[0].islower()) if form.isalpha() else [bool(has(form)) for has in _TRAITS]
+        for form in forms
+    ]
+    return np.array(traits, bool).reshape(-1, len(_TRAITS))
 
 
-def _opens_sentence(traits: Bools, gaps: list[str], gap: Ints, text_start: Ints) -> Bools:
+def _gaps(text: str, start: Ints, end: Ints) -> Bools:
+    """[3, tokens]: whether anything, a line break, and an empty line come before each token."""
+    gaps = np.zeros((3, len(start) + 1), bool)
+    gaps[0, 1:-1] = start[1:] > end[:-1]
+    for row, pattern in enumerate((_LINE_BREAK, _PARAGRAPH), 1):
+        gaps[row, start.searchsorted([match.start() for match in pattern.finditer(text)])] = True
+    return gaps[:, :-1]
+
+
+def _opens_sentence(traits: Bools, spaced: Bools, breaks: Bools, paragraph: Bools, text_start: Ints) -> Bools:
     """Whether each token starts a sentence. Closing quotes and emoji stay with the sentence they follow."""
-    spaced, breaks, paragraph = (
-        np.array([bool(has(g)) for g in gaps], bool)[gap] for has in (len, _LINE_BREAK, _PARAGRAPH)
-    )
-    position = np.arange(len(gap))
+    position = np.arange(len(traits))
     clings = np.roll(~spaced & (position > text_start) & ~traits[:, _ENDS] & ~traits[:, _CLOSES], -1)
     trails = traits[:, _CLOSES] & ~(spaced & clings)  # A quote that clings to the next word opens.
     last_full = np.maximum.accumulate(np.where(trails, -1, position))

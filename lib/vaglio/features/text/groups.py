@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ _MIXER = np.uint32(0x9E3779B1)
 class Presence(NamedTuple):
     """Occurrences of features that a text either has or lacks, from a set too large to list."""
 
-    text: Ints  # [occurrences]
+    text: Ints  # [occurrences] int32, in rising order
     hash: Array  # [occurrences] uint32
     name: Callable[[int], str]
     """Of one occurrence. Only `--readable` and `--explain` pay for names."""
@@ -50,13 +50,13 @@ class Texts:
 
     def __getitem__(self, fact: str) -> Array:
         """[tokens]"""
-        values: Array = self.facts[fact][self.tagged.word]
+        values: Array = self.facts[fact].take(self.tagged.word)
         return values
 
     @cached_property
     def text(self) -> Ints:
         """[tokens]: the text that each belongs to."""
-        return owners(self.tagged.bounds)
+        return owners(self.tagged.bounds).astype(np.int32)
 
     @cached_property
     def lengths(self) -> Ints:
@@ -86,7 +86,10 @@ def hash_of(item: str) -> int:
 
 def mixed(hashes: Array, more: Array) -> Array:
     """The hash of two things in a row. Its high bits are the well-mixed ones."""
-    joined: Array = ((hashes ^ (hashes >> 15)) + more) * _MIXER
+    joined: Array = hashes >> 15
+    joined ^= hashes
+    joined += more
+    joined *= _MIXER
     return joined
 
 
@@ -100,12 +103,14 @@ def ngrams(items: Array, text: Ints, sizes: range, name: Callable[[int, int], st
         count = len(items) - size + 1
         hashes = mixed(hashes[:count], items[size - 1 :])
         if size in sizes:
-            starts = np.flatnonzero(text[:count] == text[size - 1 :])
-            yield Presence(text[starts], hashes[starts], partial(_name_of_run, name, starts, size))
+            whole = text[:count] == text[size - 1 :]
+            starts = cache(partial(np.flatnonzero, whole))
+            yield Presence(text[:count][whole], hashes[whole], partial(_name_of_run, name, starts, size))
 
 
-def _name_of_run(name: Callable[[int, int], str], starts: Ints, size: int, occurrence: int) -> str:
-    return name(int(starts[occurrence]), int(starts[occurrence]) + size)
+def _name_of_run(name: Callable[[int, int], str], starts: Callable[[], Ints], size: int, occurrence: int) -> str:
+    start = int(starts()[occurrence])
+    return name(start, start + size)
 
 
 def token_ngrams(texts: Texts, fact: str, sizes: range) -> Found:

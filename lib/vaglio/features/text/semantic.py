@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from vaglio.arrays import Bools, Floats, Ints, bounds_of, reduce_runs
+from vaglio.arrays import Bools, Floats, Ints, summarize_runs
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hash_of, mixed, ngrams
 from vaglio.features.token_vectors import COARSE_POS
 from vaglio.lexicons.lexicon import UNKNOWN, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon
@@ -44,9 +44,7 @@ def polarity_modifier(texts: Texts) -> Found:
 def pmi_score(texts: Texts) -> Found:
     for name, lexicon, rows in _lexicons(texts, SocialLexicon):
         scores = lexicon.pmi(rows)[texts.tagged.word][:, None]
-        summaries = [
-            reduce_runs(function, scores, texts.tagged.bounds) for function in (np.add, np.minimum, np.maximum)
-        ]
+        summaries = list(summarize_runs([np.add, np.minimum, np.maximum], scores, texts.tagged.bounds))
         yield Numbers([f"{name} {part}" for part in ("sum", "minimum", "maximum")], np.hstack(summaries))
 
 
@@ -74,24 +72,26 @@ def word_embeddings_combination(texts: Texts) -> Found:
     for name, lexicon, rows in _lexicons(texts, VectorLexicon):
         vectors, known = lexicon.vectors(rows), (rows != UNKNOWN)[texts.tagged.word]
         for part, pos in _COMBINED.items():
-            sums, counts = _pooled(np.add, texts, vectors, known & (texts["pos"] == COARSE_POS.index(pos)))
+            (sums,), counts = _pooled([np.add], texts, vectors, known & (texts["pos"] == COARSE_POS.index(pos)))
             yield Numbers(_components(name, part, lexicon.width), sums / counts)
 
 
 def word_embeddings_pooling(texts: Texts) -> Found:
     """Not in the paper: over all words, the mean vector, and each component's largest and smallest value."""
     for name, lexicon, rows in _lexicons(texts, VectorLexicon):
-        vectors, known = lexicon.vectors(rows), (rows != UNKNOWN)[texts.tagged.word]
-        for part, function in (("mean", np.add), ("maximum", np.maximum), ("minimum", np.minimum)):
-            pooled, counts = _pooled(function, texts, vectors, known)
-            yield Numbers(_components(name, part, lexicon.width), pooled / counts if function is np.add else pooled)
+        known = (rows != UNKNOWN)[texts.tagged.word]
+        pooled, counts = _pooled([np.add, np.maximum, np.minimum], texts, lexicon.vectors(rows), known)
+        pooled[0] /= counts
+        for part, values in zip(("mean", "maximum", "minimum"), pooled, strict=True):
+            yield Numbers(_components(name, part, lexicon.width), values)
 
 
-def _pooled(function: np.ufunc, texts: Texts, vectors: Floats, chosen: Bools) -> tuple[Floats, Floats]:
-    """[texts, width] over the chosen tokens, and [texts, 1] of their number, or 1 if there is none."""
-    counts = np.bincount(texts.text[chosen], minlength=len(texts))
-    pooled = reduce_runs(function, vectors, bounds_of(counts), texts.tagged.word[chosen])
-    return pooled, counts.clip(min=1).astype(np.float32)[:, None]
+def _pooled(functions: list[np.ufunc], texts: Texts, vectors: Floats, chosen: Bools) -> tuple[Floats, Floats]:
+    """[functions, texts, width] over the chosen tokens, and [texts, 1] of their number, or 1 if there is none."""
+    tokens = np.flatnonzero(chosen)
+    bounds = tokens.searchsorted(texts.tagged.bounds)
+    pooled = summarize_runs(functions, vectors, bounds, texts.tagged.word[tokens])
+    return pooled, np.diff(bounds).clip(min=1).astype(np.float32)[:, None]
 
 
 def _lexicons(texts: Texts, wanted: type[Typed]) -> Iterator[tuple[str, Typed, Ints]]:

@@ -15,7 +15,7 @@ from vaglio.arrays import Array, Ints, RowCache, bounds_of, ranges
 from vaglio.features.text import lexical, semantic, support, syntactic
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts
 from vaglio.features.text.words import facts_of
-from vaglio.lexicons.lexicon import Lexicon
+from vaglio.lexicons.lexicon import Lexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
 
 PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
@@ -30,7 +30,7 @@ PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "lemma-pairs": lexical.lemma_pairs,
     "unsupported-lemmas": support.unsupported_lemmas,
 }
-"""A group's place here is part of its features' ids, which models store: add new groups at the end."""
+"""A group's place here is part of its features' ids, which models store: add new groups at the end, up to 16."""
 NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "tokens": lexical.number_of_tokens,
     "mentions": lexical.number_of_mentions,
@@ -108,18 +108,14 @@ class TextVectors:
 
     def __call__(self, tagged: TaggedTexts) -> TextRows:
         texts = len(tagged.bounds) - 1
-        keys, numbers = [np.empty(0, np.int64)], np.empty((texts, len(self.number_names)), _NUMBER_TYPE)
+        presences, numbers = [], np.empty((texts, len(self.number_names)), _NUMBER_TYPE)
         column = 0
         for group, found in self._find(tagged):
             if isinstance(found, Presence):
-                keys.append(found.text << 32 | _ids(group, found))
+                presences.append((found.text, _ids(group, found)))
             else:
                 numbers[:, column : (column := column + len(found.names))] = np.minimum(found.values, _LARGEST_NUMBER)
-        # One sort of (text, id) pairs orders the whole batch and brings the repeats together.
-        pairs = np.concatenate(keys)
-        pairs.sort()
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-        return TextRows(pairs.astype(_ID_TYPE), np.searchsorted(pairs, np.arange(texts + 1) << 32), numbers)
+        return TextRows(*_sorted_by_text(presences, texts), numbers)
 
     def encode(self, features: TextRows) -> Iterator[str]:
         for numbers, (start, end) in zip(features.numbers, pairwise(features.bounds.tolist()), strict=True):
@@ -174,8 +170,25 @@ class TextVectors:
         return Texts(tagged, self._facts(tagged.words), lexicons, sources)
 
     def _rows_of(self, words: list[Word]) -> Ints:
-        rows = [lexicon.find(words) for lexicon in self._lexicons.values()]
-        return np.array(rows, np.int32).reshape(len(rows), len(words)).T
+        return find_in_each(list(self._lexicons.values()), words)
+
+
+def _sorted_by_text(presences: list[tuple[Ints, Array]], texts: int) -> tuple[Array, Ints]:
+    """From (text, id) occurrences, each text's different ids and their bounds.
+
+    For 256 texts at a time the text's number fits in the id's top byte, and one fast sort of 32 bits does it all.
+    """
+    edges = np.arange(0, texts + 256, 256, np.int32)
+    parts = [(text.astype(_ID_TYPE) << 24 | ids, text.searchsorted(edges).tolist()) for text, ids in presences]
+    ids, starts, count = [np.empty(0, _ID_TYPE)], [], 0
+    for block in range(len(edges) - 1):
+        keys = np.concatenate([ids[0], *(keys[cuts[block] : cuts[block + 1]] for keys, cuts in parts)])
+        keys.sort()
+        keys = keys[np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]]
+        starts.append(count + keys.searchsorted(np.arange(min(256, texts - edges[block]), dtype=_ID_TYPE) << 24))
+        ids.append(keys & 0xFFFFFF)
+        count += len(keys)
+    return np.concatenate(ids), np.concatenate([*starts, [count]])
 
 
 def _ids(group: str, found: Presence) -> Array:

@@ -1,7 +1,8 @@
 """What the feature groups need to know of a word, worked out once for each."""
 
+import re
+
 import numpy as np
-import regex
 
 from vaglio.arrays import Array
 from vaglio.features.text.groups import hash_of
@@ -17,9 +18,9 @@ FACTS = np.dtype(
     + [("pos", np.int8), ("emoticon", np.int8)]
     + [(name, bool) for name in ("is_mention", "is_hashtag", "is_modifier", "asks", "exclaims")]
 )
-_REPEATED = regex.compile(r"(\D)\1{2,}|(\D{2})\2{2,}|(ah|ha|eh|he|ih|hi)\3").search
+_REPEATED = re.compile(r"(\D)\1{2,}|(\D{2})\2{2,}|(ah|ha|eh|he|ih|hi)\3").search
 _EMOTICONS = dict.fromkeys(POSITIVE_EMOJI.split(), 1) | dict.fromkeys(NEGATIVE_EMOJI.split(), -1)
-_SMILE, _FROWN = (regex.compile(rf"[:;=][-^']?{mouth}$").match for mouth in (r"[)dp*\]]+", r"[(/|]+"))
+_SMILE, _FROWN = (re.compile(rf"[:;=][-^']?{mouth}$").match for mouth in (r"[)dp*\]]+", r"[(/|]+"))
 _NEGATIONS = ("not", "n't", "no")  # UD tags these as particles and determiners, and Italian's as an adverb.
 
 

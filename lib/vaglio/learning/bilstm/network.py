@@ -94,7 +94,8 @@ def logits(
             ops.bilstm(states, layout.top_runs, section(weights, f"task{task}")) if architecture.task_lstm else states
         )
         head = section(weights, f"head{task}")
-        column = ops.before_head(ops.maximum(seen, layout.texts), None) @ head["kernel"] + head["bias"]
+        strongest = ops.maximum(ops.maximum(seen, layout.top_runs), layout.runs_of_texts)
+        column = ops.before_head(strongest, None) @ head["kernel"] + head["bias"]
         if architecture.attention:
             seen = ops.before_head(seen, layout.texts)
             # A mean over the whole of a long text would drown a passage that matters.

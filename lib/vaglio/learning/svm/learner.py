@@ -67,7 +67,7 @@ class Svm:
         if not len(space.ids) and not space.scale.any():
             raise UsageError("no feature tells the texts apart; check --text-field and --without")
         axes, numbers = _narrowed(space, examples)
-        solver = Solver(space.presences(examples.features), numbers)
+        solver = Solver(space.presences(examples.features).matrix(len(space.ids)), numbers)
 
         def fit_split(split: Split) -> Member:
             member = _Fold(self, solver, examples, split, seed).run()

@@ -15,6 +15,8 @@ from vaglio.learning.svm.space import Space
 from vaglio.records.labels import LabelSet
 from vaglio.tagging.tokens import TaggedTexts
 
+_FEW_PRESENCES = 20_000
+
 
 class SvmScorer:
     def __init__(
@@ -24,14 +26,17 @@ class SvmScorer:
         self._extractor = extractor
         self._shape = len(members), labels.width
         self._outers = [member["outers"] for member in members]
-        # The members stand side by side, so that one pass over a text's features serves them all.
-        self._presences, self._numbers, self._bias = (
-            np.concatenate([member[name] for member in members], axis=-1, dtype=np.float32)
-            for name in ("presences", "numbers", "bias")
-        )
+        self._members = members
+        self._numbers, self._bias = self._side_by_side("numbers"), self._side_by_side("bias")
 
     def __call__(self, features: TextRows) -> Floats:
-        scores: Floats = self._space.presences(features) @ self._presences
+        presences = self._space.presences(features)
+        if len(presences.columns) < _FEW_PRESENCES:
+            # For a few texts, importing scipy and widening all the weights would take most of the time.
+            weighted = presences.values[:, None] * self._side_by_side("presences", presences.columns)
+            scores = reduce_runs(np.add, weighted, presences.bounds)
+        else:
+            scores = presences.matrix(len(self._presences)) @ self._presences
         scores += self._space.numbers(features) @ self._numbers + self._bias
         by_member = scores.reshape(len(features), *self._shape).swapaxes(0, 1)
         return np.stack(list(map(nesting.multiplied, by_member, self._outers)))
@@ -53,13 +58,21 @@ class SvmScorer:
         def name(columns: Ints, index: int) -> str:
             return names[index] if index < len(names) else name_of(self._space.ids[columns[index - len(names)]])
 
-        for numbers, (start, end) in zip(self._space.numbers(features), pairwise(presences.indptr), strict=True):
-            columns = presences.indices[start:end]
-            present = presences.data[start:end, None] * self._mean(self._presences[columns])
+        for numbers, (start, end) in zip(self._space.numbers(features), pairwise(presences.bounds), strict=True):
+            columns = presences.columns[start:end]
+            present = presences.values[start:end, None] * self._mean(self._presences[columns])
             yield (
                 partial(name, columns),
                 np.vstack([reduce_runs(np.add, numbers[:, None] * number_weights, edges), present]),
             )
+
+    def _side_by_side(self, name: str, rows: Ints | slice = slice(None)) -> Floats:
+        """The members' weights in one array, so that one pass over a text's features serves them all."""
+        return np.concatenate([member[name][rows] for member in self._members], axis=-1, dtype=np.float32)
+
+    @cached_property
+    def _presences(self) -> Floats:
+        return self._side_by_side("presences")
 
     def _mean(self, weights: Floats) -> Floats:
         mean: Floats = weights @ self._mixture

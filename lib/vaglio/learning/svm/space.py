@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from vaglio.arrays import Array, Bools, Floats, Ints, owners
+from vaglio.arrays import Array, Bools, Floats, Ints
 from vaglio.features.text.vectors import HASH_BITS, ID_COUNT, PAIR_GROUPS, PRESENCE_GROUPS, TextRows, TextVectors
 
 _GROUP_LENGTHS = {
@@ -26,6 +26,19 @@ _PAIR_LENGTH = 1.0
 _MOST_FEATURES = 200_000
 _SAMPLE = 20_000
 _POOLING = "embeddings-pooling"
+
+
+class Presences(NamedTuple):
+    """A sparse matrix [texts, columns], in the layout of scipy's CSR."""
+
+    values: Floats
+    columns: Ints
+    bounds: Ints  # [texts + 1] into both
+
+    def matrix(self, width: int) -> Any:
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(self, shape=(len(self.bounds) - 1, width))
 
 
 @dataclass(frozen=True)
@@ -66,19 +79,18 @@ class Space:
         weights, scale = weights.astype(np.float32), scale.astype(np.float32)
         return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, numbers.mean(axis=0), scale)
 
-    def presences(self, features: TextRows) -> Any:
-        """A CSR matrix [texts, columns]."""
-        from scipy.sparse import csr_matrix
-
-        columns = self._columns[features.ids]
-        known = np.flatnonzero(columns)
-        columns, bounds = columns[known] - 1, np.searchsorted(known, features.bounds)
-        values = self.idf[columns]
-        block = owners(bounds) * len(self.group_lengths) + (features.ids[known] >> HASH_BITS)
-        squares = np.bincount(block, values * values, len(features) * len(self.group_lengths))
-        factors = self.group_lengths / np.sqrt(squares.reshape(len(features), len(self.group_lengths)).clip(min=1e-9))
-        values *= factors.astype(np.float32).ravel()[block]
-        return csr_matrix((values, columns, bounds), shape=(len(features), len(self.ids)))
+    def presences(self, features: TextRows) -> "Presences":
+        columns = self._columns.take(features.ids)
+        known = np.flatnonzero(columns != 0)
+        columns, bounds = columns.take(known) - 1, np.searchsorted(known, features.bounds)
+        values, group = self.idf.take(columns), self._groups.take(columns)
+        # A text's ids are sorted, so each of its groups is one run.
+        opens = np.append(group[:1] >= 0, group[1:] != group[:-1])
+        opens[bounds[bounds < len(opens)]] = True
+        starts = np.flatnonzero(opens)
+        factors = self.group_lengths[group[starts]] / np.sqrt(np.add.reduceat(values * values, starts))
+        values *= np.repeat(factors.astype(np.float32), np.diff(starts, append=len(values)))
+        return Presences(values, columns, bounds)
 
     def numbers(self, features: TextRows) -> Floats:
         """[texts, numbers]"""
@@ -93,6 +105,10 @@ class Space:
         columns = np.zeros(ID_COUNT, np.int32)
         columns[self.ids] = np.arange(1, len(self.ids) + 1)
         return columns
+
+    @cached_property
+    def _groups(self) -> Ints:
+        return (self.ids >> HASH_BITS).astype(np.int8)
 
 
 def _squashed(numbers: Array, is_scalar: Bools) -> Floats:
