@@ -71,7 +71,7 @@ def embeddings(
         terminal.progress_bar("learning") as progress,
     ):
         tags = TagStage.choose(tagging.tag_options(), stream.first())
-        lexicon = train_embeddings(stream, tags, options, source.cores, progress)
+        lexicon = train_embeddings(stream, tags, options, source.cores.count, progress)
     streams.save_and_summarize(lexicon.archive, output, "embeddings")
 
 

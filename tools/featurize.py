@@ -9,7 +9,7 @@ from vaglio.errors import UsageError
 from vaglio_tools.common import streams
 from vaglio_tools.common.options import Featurizing
 from vaglio_tools.common.running import command, new_app, run
-from vaglio_tools.common.streams import Input, Output
+from vaglio_tools.common.streams import HeavyInput, Output
 
 app = new_app()
 
@@ -21,7 +21,7 @@ def featurize(
     three_d: Annotated[bool, typer.Option("--3d", help="A vector for each token, for train-bilstm.")] = False,
     readable: Annotated[bool, typer.Option("--readable", help="Write named values and plain arrays.")] = False,
     featurizing: Featurizing,
-    source: Input,
+    source: HeavyInput,
     output: Output = None,
 ) -> None:
     """Add the features that a trainer learns from, tagging the text first if need be.

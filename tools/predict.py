@@ -9,7 +9,7 @@ import typer
 from vaglio.errors import UsageError
 from vaglio_tools.common import streams
 from vaglio_tools.common.running import command, new_app, run
-from vaglio_tools.common.streams import Input, Output
+from vaglio_tools.common.streams import HeavyInput, Output
 
 app = new_app()
 
@@ -37,7 +37,7 @@ def predict(
     source_field: Annotated[
         str | None, typer.Option(metavar="NAME", help="Likewise for the source, if the model was trained on pairs.")
     ] = None,
-    source: Input,
+    source: HeavyInput,
     output: Output = None,
 ) -> None:
     """Classify raw text: predict MODEL [FILE]...

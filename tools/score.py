@@ -66,7 +66,9 @@ def score(
         keep += ["id", text_field or jsonl.TEXT_FIELD]
     with source.records() as stream:
         sheet = Sheet.read(stream, keep, with_prob=bool(html))
-    others = (Sheet.read(RecordStream([path], jobs=source.cores), keep) if path else None for path in (gold, against))
+    others = (
+        Sheet.read(RecordStream([path], workers=source.cores), keep) if path else None for path in (gold, against)
+    )
     comparison = scoring.Comparison.of(sheet, options, *others)
     lines = scoring.score(comparison, options)
     short = scoring.shortfalls(lines, floors)

@@ -3,13 +3,13 @@
 from vaglio_tools.common import streams
 from vaglio_tools.common.options import Tagging
 from vaglio_tools.common.running import command, new_app, run
-from vaglio_tools.common.streams import Input, Output
+from vaglio_tools.common.streams import HeavyInput, Output
 
 app = new_app()
 
 
 @command(app)
-def tag(tagging: Tagging, source: Input, output: Output = None) -> None:
+def tag(tagging: Tagging, source: HeavyInput, output: Output = None) -> None:
     """Split each record's text into sentences and tokens, and give each token its lemma and parts of speech.
 
     Adds `tokens`, with the parallel lists form, lemma, pos (UD), xpos (fine), start and sent.

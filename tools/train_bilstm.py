@@ -8,7 +8,7 @@ import typer
 from vaglio.errors import UsageError
 from vaglio_tools.common.options import Featurizing
 from vaglio_tools.common.running import command, new_app, run
-from vaglio_tools.common.streams import Input
+from vaglio_tools.common.streams import HeavyInput
 from vaglio_tools.common.trainer import Training, train
 
 app = new_app()
@@ -42,7 +42,7 @@ def train_bilstm(
     learning_rate: Annotated[float, typer.Option(min=1e-6, max=1, metavar="RATE", help="Of the optimizer.")] = 0.003,
     training: Training,
     featurizing: Featurizing,
-    source: Input,
+    source: HeavyInput,
 ) -> None:
     """Train a Bi-LSTM on each fold, save them as one model, and write the records with out-of-fold predictions.
 

@@ -6,7 +6,7 @@ import typer
 
 from vaglio_tools.common.options import Featurizing
 from vaglio_tools.common.running import command, new_app, run
-from vaglio_tools.common.streams import Input
+from vaglio_tools.common.streams import HeavyInput
 from vaglio_tools.common.trainer import Training, train
 
 app = new_app()
@@ -29,7 +29,7 @@ def train_svm(
     ] = None,
     training: Training,
     featurizing: Featurizing,
-    source: Input,
+    source: HeavyInput,
 ) -> None:
     """Train a linear SVM on each fold, save them as one model, and write the records with out-of-fold predictions.
 

@@ -56,7 +56,7 @@ def vote(
         raise UsageError("stdin can vote only once; name files")
     streams.prepare(output, [*paths, source.rejects])
     with source.bad_lines() as rejects:
-        voters = [RecordStream([path], jobs=source.cores, rejects=rejects) for path in paths]
+        voters = [RecordStream([path], workers=source.cores, rejects=rejects) for path in paths]
         streams.write(vote_over_files(voters, stage) if len(paths) > 1 else voters[0].map(stage, stage.check), output)
 
 

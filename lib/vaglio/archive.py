@@ -12,6 +12,7 @@ import struct
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -101,6 +102,10 @@ class Archive:
             return cls(header["kind"], header["meta"], arrays, digest, origin, content)
         except (KeyError, TypeError, ValueError, struct.error) as error:
             raise _damaged(origin) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a cluster's workers: the arrays are views of `content`, and need not travel too."""
+        return methodcaller("_parse", self.content, self.origin), (type(self),)
 
     def part(self, name: str) -> Self:
         """The archive whose `content` was stored here as the array `name`."""

@@ -88,6 +88,12 @@ def sigmoid(logits: Floats) -> Floats:
     return probabilities
 
 
+def softplus(logits: Floats) -> Floats:
+    """log(1 + exp(x)), several times faster than `np.logaddexp`."""
+    values: Floats = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
+    return values
+
+
 def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)

@@ -16,7 +16,10 @@ FOLDER = Path(os.environ.get("BENCH_FOLDER", ROOT / "build" / "bench"))
 IMPLIES = "--implies '*_positive=*_presence' --implies '*_negative=*_presence'"
 TWEETS, ARTICLES = 50_000, 500
 _PARAGRAPHS_OF_AN_ARTICLE = 50
+# Peers write their output buffered, and everyone may keep bytecode, as by default.
 _ENVIRONMENT = os.environ | {
+    "PYTHONUNBUFFERED": "",
+    "PYTHONDONTWRITEBYTECODE": "",
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     "PEERS": str(ROOT / "tests" / "bench" / "peers"),
     "SPACY_PYTHON": os.environ.get("SPACY_PYTHON") or sys.executable,

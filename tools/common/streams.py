@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from vaglio.archive import Archive
     from vaglio.records.rejects import Rejects
     from vaglio.records.stream import RecordStream
+    from vaglio.workers import Workers
 
 Files = Annotated[
-    list[Path] | None, typer.Argument(metavar="[FILE]...", help="Input, compressed or not. By default, stdin.")
+    list[Path] | None, typer.Argument(metavar="FILE", help="Input, compressed or not. By default, stdin.")
 ]
 RejectsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Set bad lines aside here, with their reasons, and carry on.")
@@ -58,10 +59,13 @@ class Input:
         return self.files or [Path("-")]
 
     @property
-    def cores(self) -> int:
-        from vaglio.workers import usable_cores
+    def cores(self) -> "Workers":
+        from vaglio.workers import Workers, usable_cores
 
-        return self.jobs or usable_cores()
+        return Workers(self.jobs or usable_cores())
+
+    def workers(self) -> AbstractContextManager["Workers"]:
+        return nullcontext(self.cores)
 
     @contextmanager
     def bad_lines(self) -> Iterator["Rejects"]:
@@ -82,8 +86,24 @@ class Input:
     def records(self, plain_field: str | None = None) -> Iterator["RecordStream"]:
         from vaglio.records.stream import RecordStream
 
-        with self.bad_lines() as rejects:
-            yield RecordStream(self.paths, jobs=self.cores, rejects=rejects, plain_field=plain_field)
+        with self.bad_lines() as rejects, self.workers() as workers:
+            yield RecordStream(self.paths, workers=workers, rejects=rejects, plain_field=plain_field)
+
+
+@dataclass(frozen=True)
+class HeavyInput(Input):
+    """For work that is worth sending to other machines."""
+
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Do the work on the Dask cluster of this scheduler.")
+    ] = None
+
+    def workers(self) -> AbstractContextManager["Workers"]:
+        if self.cluster is None:
+            return super().workers()
+        from vaglio.cluster import connected
+
+        return connected(self.cluster)
 
 
 def prepare(output: Path | None, precious: Iterable[Path | None] = ()) -> None:

@@ -33,7 +33,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
         speed_estimate_period=600,
     ) as bar:  # fmt: skip
         task = bar.add_task(title, total=1)
-        shown = 0.0
+        bar.update(task, completed=(shown := 1e-6))  # Rich measures speed from its first update on.
 
         def report(share: float) -> None:
             nonlocal shown

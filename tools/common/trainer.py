@@ -89,9 +89,11 @@ def train(learner: "Learner", source: Input, featurizing: Featurizing, training:
         stage = FeatureStage.continuing(learner.shape, featurizing.feature_options(), stream.first())
         options = replace(options, group=options.group or stage.source_field)
         dataset = read_dataset(stream, stage, teacher=options.teacher, group=options.group)
-    extras = [read_dataset(RecordStream([path], jobs=source.cores), stage, group=options.group) for path in aux]
-    with terminal.progress_bar("training") as progress:
-        trained = shared.train(learner, stage, dataset, options, aux=extras, jobs=source.cores, progress=progress)
+        extras = [
+            read_dataset(RecordStream([path], workers=stream.workers), stage, group=options.group) for path in aux
+        ]
+    with source.workers() as workers, terminal.progress_bar("training") as progress:
+        trained = shared.train(learner, stage, dataset, options, aux=extras, workers=workers, progress=progress)
     streams.save(trained.model, training.output, learner.name)
     if sys.stdout.isatty():
         _show_scores(trained)

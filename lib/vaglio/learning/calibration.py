@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vaglio.arrays import Floats, sigmoid, softmax
+from vaglio.arrays import Floats, sigmoid, softmax, softplus
 from vaglio.records.labels import LabelSet
 
 # Standard deviations of the priors on the log of the slope, the offset and the gain by elimination: what all labels
@@ -23,7 +23,7 @@ def probabilities(labels: LabelSet, logits: Floats) -> Floats:
 
 def log_loss(labels: LabelSet, logits: Floats, targets: Floats) -> float:
     """Cross-entropy, summed over the annotated labels of all records."""
-    losses = np.logaddexp(0, logits) - targets * logits
+    losses = softplus(logits) - targets * logits
     for span in labels.class_spans:
         part = logits[:, span]
         losses[:, span] = targets[:, span] * (np.logaddexp.reduce(part, axis=1, keepdims=True) - part)
@@ -34,7 +34,7 @@ def no_other(labels: LabelSet, scores: Floats) -> Floats:
     """[records, labels.width]: for a binary label, the chance that all the other binary labels are 0."""
     chance = np.zeros_like(scores)
     if len(columns := labels.binary_columns) > 1:
-        surprise = np.logaddexp(0, scores[:, columns].astype(np.float64))
+        surprise = softplus(scores[:, columns].astype(np.float64))
         chance[:, columns] = np.exp(surprise - surprise.sum(axis=1, keepdims=True))
     return chance
 

@@ -10,6 +10,7 @@ from vaglio.features.stage import Shape
 from vaglio.learning.folds import Split
 from vaglio.progress import Progress
 from vaglio.records.labels import LabelSet
+from vaglio.workers import Workers
 
 Weights = Mapping[str, Array]
 
@@ -51,7 +52,9 @@ class Learner(Protocol):
         """What its `Scorer` is made with."""
         ...
 
-    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted: ...
+    def fit(
+        self, examples: Examples, splits: Sequence[Split], seed: int, workers: Workers, progress: Progress
+    ) -> Fitted: ...
 
 
 class Scorer(Protocol):

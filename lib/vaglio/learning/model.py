@@ -46,6 +46,9 @@ class Model:
     def open(cls, path: Path, text_field: str | None = None, source_field: str | None = None) -> Self:
         return cls(Archive.open(path, KIND), text_field, source_field)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.archive, self.stage.tags.text_field, self.stage.source_field)
+
     def members(self, features: Any) -> list[Answers]:
         return [self.decision(scores) for scores in self.scorer(features)]
 

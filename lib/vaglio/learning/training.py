@@ -19,6 +19,7 @@ from vaglio.progress import Progress, unreported
 from vaglio.records import implications, jsonl
 from vaglio.records.labels import Label, LabelSet
 from vaglio.records.predictions import IN_TRAINING, choose
+from vaglio.workers import ONE_CORE, Workers
 
 _log = logging.getLogger(__name__)
 _TOO_FEW_TO_LEARN = 5
@@ -77,7 +78,7 @@ def train(
     options: TrainingOptions,
     *,
     aux: Sequence[Dataset] = (),
-    jobs: int = 1,
+    workers: Workers = ONE_CORE,
     progress: Progress = unreported,
 ) -> Trained:
     labels = dataset.labels
@@ -93,7 +94,7 @@ def train(
     extended = splits
     for number, extra in enumerate(aux, 1):
         examples, extended = _with_aux(examples, extended, keys, extra, number)
-    fitted = learner.fit(examples, extended, options.seed, jobs, progress)
+    fitted = learner.fit(examples, extended, options.seed, workers, progress)
     members = fitted.members
 
     def decide(records: Ints, scores: Floats, known: Ints) -> Decision:

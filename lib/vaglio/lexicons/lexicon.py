@@ -42,7 +42,10 @@ class Lexicon:
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
-        self._table = archive.arrays["table"]
+
+    @property
+    def _table(self) -> Array:
+        return self.archive.arrays["table"]
 
     @classmethod
     def _build(cls, entries: Sequence[Entry], table: Array, meta: Meta) -> Self:

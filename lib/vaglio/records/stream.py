@@ -8,12 +8,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from vaglio import files, workers
+from vaglio import files
 from vaglio.errors import BadRecordError, UpstreamError
 from vaglio.records import jsonl
 from vaglio.records.chunks import Chunk, read_chunks
 from vaglio.records.jsonl import Record
 from vaglio.records.rejects import BadLine, Rejects
+from vaglio.workers import ONE_CORE, Workers
 
 Result = TypeVar("Result")
 Check = Callable[[Record], object]
@@ -46,13 +47,13 @@ class RecordStream:
         self,
         paths: Sequence[Path],
         *,
-        jobs: int = 1,
+        workers: Workers = ONE_CORE,
         rejects: Rejects | None = None,
         plain_field: str | None = None,
     ) -> None:
         self.name = ", ".join(map(files.name_of, paths or [files.STANDARD]))
         self._chunks = read_chunks(paths)
-        self._jobs = jobs
+        self.workers = workers
         self._rejects = rejects or Rejects()
         self._decode = partial(_plain_record, plain_field) if plain_field else jsonl.decode
 
@@ -71,8 +72,8 @@ class RecordStream:
     def map(self, work: Callable[[Batch], Result], check: Check) -> Iterator[Result]:
         """`work` on each batch of the records that pass `check`, in order. It may run in other processes."""
         task = partial(_process, self._decode, check, self._rejects.strict, work)
-        for count, results, bad_lines, failure in workers.map_stream(
-            task, self._chunks, self._jobs, attrgetter("more_waiting")
+        for count, results, bad_lines, failure in self.workers.map_stream(
+            task, self._chunks, attrgetter("more_waiting")
         ):
             self._rejects.accepted += count
             yield from results

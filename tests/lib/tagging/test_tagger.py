@@ -67,3 +67,11 @@ def test_offsets_match_and_no_text_affects_another(texts, language):
 )
 def test_accuracy_from_raw_text(language, treebank, floor):
     assert accuracy(TAGGERS[language], list(read_conllu(DATA / f"ud/{treebank}-ud-test.conllu.gz")))["pos"] >= floor
+
+
+@given(
+    st.lists(st.sampled_from([*"'’.A ,\n:)3é", " ", "po", "Sig", "È"]), max_size=30), st.sampled_from(bundled.LANGUAGES)
+)
+def test_splitting_at_spaces_first_changes_no_token(pieces, language):
+    text = "".join(pieces)
+    assert tag(text, language)["form"] == TAGGERS[language].tokenizer.pattern.findall(text)

@@ -178,7 +178,7 @@ def _sorted_by_text(presences: list[tuple[Ints, Array]], texts: int) -> tuple[Ar
 
     For 256 texts at a time the text's number fits in the id's top byte, and one fast sort of 32 bits does it all.
     """
-    edges = np.arange(0, texts + 256, 256, np.int32)
+    edges = np.arange(0, texts + 256, 256, dtype=np.int32)
     parts = [(text.astype(_ID_TYPE) << 24 | ids, text.searchsorted(edges).tolist()) for text, ids in presences]
     ids, starts, count = [np.empty(0, _ID_TYPE)], [], 0
     for block in range(len(edges) - 1):

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import islice, product
 from typing import ClassVar
 
 import numpy as np
 
-from vaglio import workers
 from vaglio.archive import Meta
 from vaglio.arrays import Array, Floats, Ints
 from vaglio.errors import UsageError, VaglioError
@@ -20,8 +20,9 @@ from vaglio.learning.bilstm.scorer import BiLstmScorer
 from vaglio.learning.calibration import log_loss
 from vaglio.learning.folds import Split
 from vaglio.learning.learner import Examples, Fitted, Member, Weights
-from vaglio.progress import Progress, divided
+from vaglio.progress import Progress
 from vaglio.records.labels import LabelSet
+from vaglio.workers import Workers
 
 _BATCH_TOKENS = 4096
 _STEPS_PER_CHECK = (25, 400)
@@ -43,14 +44,14 @@ class BiLstm:
     def settings(self) -> Meta:
         return asdict(self.options)
 
-    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted:
+    def fit(
+        self, examples: Examples, splits: Sequence[Split], seed: int, workers: Workers, progress: Progress
+    ) -> Fitted:
         if not examples.extractor.width:
             raise UsageError("--without leaves no features; keep at least one group")
         networks = self.options.architecture.networks(examples.labels)
-        tasks = list(product(splits, networks))
-        reports = divided(progress, len(tasks))
-        fits = [_Fit(self.options, examples, *task, [seed, n], reports[n]) for n, task in enumerate(tasks)]
-        results = iter(workers.map_threads(_Fit.run, fits, jobs))
+        tasks = [(*task, [seed, n]) for n, task in enumerate(product(splits, networks))]
+        results = iter(workers.map_tasks(partial(_fit_network, self.options, examples), tasks, progress, threads=True))
         members = []
         for split in splits:
             trained, epochs = zip(*islice(results, len(networks)), strict=True)
@@ -59,6 +60,12 @@ class BiLstm:
             scores = (scorer(examples.features.take(texts))[0] for texts in (split.tune, split.held_out))
             members.append(Member(weights, {"epochs": round(sum(epochs) / len(epochs), 1)}, split.tune, *scores))
         return Fitted(members, {})
+
+
+def _fit_network(
+    options: BiLstmOptions, examples: Examples, task: tuple[Split, LabelSet, list[int]], progress: Progress
+) -> tuple[Weights, float]:
+    return _Fit(options, examples, *task, progress).run()
 
 
 @dataclass(frozen=True)

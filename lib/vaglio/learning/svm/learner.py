@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.linalg import eigh
 
-from vaglio import workers
 from vaglio.archive import Meta
 from vaglio.arrays import Floats, Ints
 from vaglio.errors import UsageError
@@ -21,6 +21,7 @@ from vaglio.learning.svm.solver import Setting, Solver, Weighting
 from vaglio.learning.svm.space import Space
 from vaglio.progress import Progress
 from vaglio.records.labels import Label, LabelSet
+from vaglio.workers import ONE_CORE, Workers
 
 _START = Setting(c=0.15, weighting="idf", balance=0.0)
 _WALKS: list[tuple[str, list[Any]]] = [
@@ -57,7 +58,9 @@ class Svm:
     def settings(self) -> Meta:
         return asdict(self)
 
-    def fit(self, examples: Examples, splits: Sequence[Split], seed: int, jobs: int, progress: Progress) -> Fitted:
+    def fit(
+        self, examples: Examples, splits: Sequence[Split], seed: int, workers: Workers, progress: Progress
+    ) -> Fitted:
         space = Space.fit(
             examples.features,
             examples.extractor,
@@ -69,8 +72,12 @@ class Svm:
         axes, numbers = _narrowed(space, examples)
         solver = Solver(space.presences(examples.features).matrix(len(space.ids)), numbers)
 
-        def fit_split(split: Split) -> Member:
-            member = _Fold(self, solver, examples, split, seed).run()
+        # A single fold would leave cores idle, so they go to its labels.
+        within = workers if workers.local and len(splits) == 1 else ONE_CORE
+        labelled = replace(examples, features=None, extractor=None)
+
+        def fit_split(split: Split, progress: Progress) -> Member:
+            member = _Fold(self, solver, labelled, split, seed, within).run()
             presences, narrow, bias = np.split(member.weights["all"], [len(space.ids), -1])
             weights = {
                 "presences": presences.astype(np.float16),
@@ -80,11 +87,7 @@ class Svm:
             }
             return replace(member, weights=weights)
 
-        members = []
-        for member in workers.map_processes(fit_split, splits, jobs):
-            members.append(member)
-            progress(len(members) / len(splits))
-        return Fitted(members, asdict(space))
+        return Fitted(workers.map_tasks(fit_split, splits, progress), asdict(space))
 
 
 def _narrowed(space: Space, examples: Examples) -> tuple[Floats, Floats]:
@@ -97,7 +100,7 @@ def _narrowed(space: Space, examples: Examples) -> tuple[Floats, Floats]:
     blocks = np.array_split(np.arange(count), math.ceil(count / _ROWS_AT_ONCE))
     scatter = sum((n.T @ n).astype(np.float64) for n in (space.numbers(examples.features.take(b)) for b in blocks))
     kept = min(count, 384 if count < 30_000 else 192)
-    axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :kept].astype(np.float32)
+    axes = np.ascontiguousarray(eigh(np.float32(scatter), driver="evd")[1][:, ::-1][:, :kept])
     return axes, np.vstack([space.numbers(examples.features.take(block)) @ axes for block in blocks])
 
 
@@ -108,7 +111,8 @@ class _Fold:
     examples: Examples
     split: Split
     seed: int
-    _fits: dict[tuple[Setting, int, int | None], Floats] = field(default_factory=dict)
+    workers: Workers
+    _fits: dict[tuple[Setting, int | None], dict[int, Floats]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """A small set is tuned on all its inner folds, and a large one on as few as give enough records."""
@@ -187,17 +191,21 @@ class _Fold:
 
     def _weights(self, rows: Ints, spans: Sequence[tuple[Label, slice]], setting: Setting, inner: int | None) -> Floats:
         """[features + 1, the spans' columns], one class against the rest."""
-        columns: list[Floats] = []
-        for label, span in spans:
-            for column in range(span.start, span.stop):
-                if label.width == 2 and column > span.start:
-                    columns.append(-columns[-1])
-                    continue
-                if (key := (setting, column, inner)) not in self._fits:
-                    annotated = rows[~np.isnan(self.targets[rows, column])]
-                    # Fewer records hold their own against the same penalty only at a higher cost.
-                    own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
-                    weights = self.solver.fit(annotated, self.targets[annotated, column], own)
-                    self._fits[key] = (weights * _MARGIN_TO_LOGIT).astype(np.float32)
-                columns.append(self._fits[key])
-        return np.column_stack(columns)
+
+        def fit_column(column: int, progress: Progress) -> Floats:
+            annotated = rows[~np.isnan(self.targets[rows, column])]
+            # Fewer records hold their own against the same penalty only at a higher cost.
+            own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
+            weights = self.solver.fit(annotated, self.targets[annotated, column], own)
+            return (weights * _MARGIN_TO_LOGIT).astype(np.float32)
+
+        # The second of two classes is the first one's opposite.
+        signed = [
+            (span.start, -1) if label.width == 2 and column > span.start else (column, 1)
+            for label, span in spans
+            for column in range(span.start, span.stop)
+        ]
+        fits = self._fits.setdefault((setting, inner), {})
+        new = [column for column, sign in signed if sign > 0 and column not in fits]
+        fits.update(zip(new, self.workers.map_tasks(fit_column, new), strict=True))
+        return np.column_stack([sign * fits[column] for column, sign in signed])

@@ -6,7 +6,7 @@ about wifi. So an inner label is learned from its outer label's positives, and t
 
 import numpy as np
 
-from vaglio.arrays import Floats, Ints
+from vaglio.arrays import Floats, Ints, softplus
 from vaglio.records.labels import LabelSet
 
 NOT_NESTED = -1
@@ -53,7 +53,7 @@ def multiplied(logits: Floats, outers: Ints) -> Floats:
     """[records, columns] with an inner label's logit turned into that of the product along its chain."""
     inner = np.flatnonzero(outers != NOT_NESTED)
     if len(inner):
-        logs = np.minimum(-np.logaddexp(0, -logits.astype(np.float64)) @ chains(outers)[:, inner], -1e-12)
+        logs = np.minimum(-softplus(-logits.astype(np.float64)) @ chains(outers)[:, inner], -1e-12)
         logits = logits.copy()
         logits[:, inner] = logs - np.log(-np.expm1(logs))
     return logits

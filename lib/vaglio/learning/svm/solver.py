@@ -2,6 +2,7 @@
 
 import ctypes
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -27,24 +28,30 @@ class Solver:
 
     def __init__(self, presences: Any, numbers: Floats) -> None:
         self._presences = presences
-        self._matrix = sparse.hstack([presences, sparse.csr_matrix(numbers)], format="csr")
-        self._problem = liblinear.problem(np.zeros(len(numbers)), self._matrix, bias=1)
+        self._numbers = numbers
+        texts, width = numbers.shape
+        dense = numbers.ravel(), np.tile(np.arange(width, dtype=np.int32), texts), np.arange(texts + 1) * width
+        matrix = sparse.hstack([presences, sparse.csr_matrix(dense, numbers.shape)], format="csr")
+        self._problem = liblinear.problem(np.zeros(texts), matrix, bias=1)
         self._labels = np.ctypeslib.as_array(self._problem.y, (len(numbers),))
         self._rows = np.ctypeslib.as_array(
             ctypes.cast(self._problem.x, ctypes.POINTER(ctypes.c_uint64)), (len(numbers),)
         )
         self._addresses = self._rows.copy()
         self._values = self._problem.x_space["value"]
-        self._cells = ranges(self._problem.rowptr[:-1], np.diff(presences.indptr))
         self._occurrences = sparse.csr_matrix(
             (np.ones_like(presences.data), presences.indices, presences.indptr), presences.shape
         )
         self._energy = np.bincount(presences.indices, presences.data**2, presences.shape[1])
         self._rescaled = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The problem holds addresses, so another machine builds its own."""
+        return type(self), (self._presences, self._numbers)
+
     def fit(self, rows: Ints, targets: Floats, setting: Setting) -> Floats:
         """Weights for the presences, the numbers and last the bias. `targets` are those of `rows`, from 0 to 1."""
-        weights = np.zeros(self._matrix.shape[1] + 1)
+        weights = np.zeros(self._problem.n)
         if not len(rows) or (targets == targets[0]).all():  # liblinear gets the sign of a constant label wrong.
             weights[-1] = 2 * targets.mean() - 1 if len(rows) else -1
             return weights
@@ -70,8 +77,14 @@ class Solver:
 
     def scores(self, rows: Ints, weights: Floats) -> Floats:
         """[rows, columns] for `weights` [features + 1, columns]."""
-        scores: Floats = self._matrix[rows] @ weights[:-1] + weights[-1]
+        presences, numbers, bias = np.split(weights, [self._presences.shape[1], -1])
+        scores: Floats = self._presences[rows] @ presences + self._numbers[rows] @ numbers + bias
         return scores
+
+    @cached_property
+    def _cells(self) -> Ints:
+        """Where the presences stand among the problem's values."""
+        return ranges(self._problem.rowptr[:-1], np.diff(self._presences.indptr))
 
     def _log_count_ratios(self, rows: Ints, targets: Floats) -> Floats:
         """Naive Bayes' evidence for each feature (Wang and Manning, 2012), softened by a square root.

@@ -54,11 +54,11 @@ class Space:
 
     @classmethod
     def fit(cls, features: TextRows, extractor: TextVectors, *, idf: bool, ignored: Sequence[str]) -> Self:
-        frequencies = np.bincount(features.ids, minlength=1)
-        ids = np.flatnonzero(frequencies >= 2)
-        ids = ids[~np.isin(list(PRESENCE_GROUPS), ignored)[ids >> HASH_BITS]]
-        ids = np.sort(ids[np.argsort(-frequencies[ids], kind="stable")[:_MOST_FEATURES]])
-        weights = np.log((len(features) + 1) / (frequencies[ids] + 1)) + 1 if idf else np.ones(len(ids))
+        ids, frequencies = np.unique(features.ids, return_counts=True)
+        kept = np.flatnonzero((frequencies >= 2) & ~np.isin(list(PRESENCE_GROUPS), ignored)[ids >> HASH_BITS])
+        kept = np.sort(kept[np.argsort(-frequencies[kept], kind="stable")[:_MOST_FEATURES]])
+        ids, frequencies = ids[kept], frequencies[kept]
+        weights = np.log((len(features) + 1) / (frequencies + 1)) + 1 if idf else np.ones(len(ids))
         lengths = [_GROUP_LENGTHS.get(group, _OTHER_GROUP_LENGTH) for group in PRESENCE_GROUPS]
 
         groups = np.array([group for group, _ in extractor.number_names], str)
