@@ -4,7 +4,7 @@ SHELL := bash
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-DATA ?= ../shared/data
+DATA ?= data
 WORK := build/resources
 BUNDLED := lib/vaglio/resources
 export PATH := $(CURDIR)/bin:$(PATH)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from timing import Cost, in_turn, make, prepare
 
-INPUTS = {"one": "one record", "tweets": "50,000 tweets", "articles": "500 articles"}
+INPUTS = {"one": "one record", "tweets": "50,000 tweets", "articles": "200 articles"}
 ONE_FIT = "--c 0.15 --weighting idf --balance 0 --folds 1"
-_EPOCHS = (1, 4)
+_EPOCHS = (1, 3)
 
 
 class Row(NamedTuple):

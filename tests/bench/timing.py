@@ -14,7 +14,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = Path(os.environ.get("BENCH_FOLDER", ROOT / "build" / "bench"))
 IMPLIES = "--implies '*_positive=*_presence' --implies '*_negative=*_presence'"
-TWEETS, ARTICLES = 50_000, 500
+TWEETS, ARTICLES = 50_000, 200
 _PARAGRAPHS_OF_AN_ARTICLE = 50
 # Peers write their output buffered, and everyone may keep bytecode, as by default.
 _ENVIRONMENT = os.environ | {
@@ -34,17 +34,15 @@ class Cost(NamedTuple):
 
 
 def measure(command):
-    """Whole processes, run in FOLDER, with their output in the file `out`."""
-    with (FOLDER / "out").open("wb") as output, (FOLDER / "errors").open("w+") as errors:
+    """Whole processes under GNU time, run in FOLDER, with their output in the file `out`."""
+    arguments = ["time", "--format", "%M", "--output", "peak", "bash", "-o", "pipefail", "-c", command]
+    with (FOLDER / "out").open("wb") as output:
         start = time.perf_counter()
-        arguments = ["bash", "-o", "pipefail", "-c", command]
-        process = subprocess.Popen(arguments, cwd=FOLDER, env=_ENVIRONMENT, stdout=output, stderr=errors)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        done = subprocess.run(arguments, cwd=FOLDER, env=_ENVIRONMENT, stdout=output, stderr=subprocess.PIPE)
         seconds = time.perf_counter() - start
-        if process.returncode:
-            errors.seek(0)
-            sys.exit(f"failed: {command}\n{errors.read()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    if done.returncode:
+        sys.exit(f"failed: {command}\n{done.stderr.decode()[-2000:]}")
+    return Cost(seconds, int((FOLDER / "peak").read_text()) / 1024)
 
 
 def in_turn(commands, rounds):

@@ -1,10 +1,12 @@
 """The `vote` stage: a record's `votes`, or its predictions in several files, become one prediction."""
 
+import os
 import tempfile
 from array import array
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import IO, NamedTuple
 
@@ -73,12 +75,20 @@ def vote_over_files(streams: Sequence[RecordStream], stage: VoteStage) -> Iterat
         spools = [_Spool.of(s, stack.enter_context(tempfile.TemporaryFile(prefix="vaglio-"))) for s in streams]
         first = spools[0].identities
         rows = [np.arange(len(first.ids)), *(first.rows_in(spool.identities) for spool in spools[1:])]
-        for start in range(0, len(first.ids), _RECORDS_AT_ONCE):
-            batches = [
-                s.take(own[start : start + _RECORDS_AT_ONCE].tolist()) for s, own in zip(spools, rows, strict=True)
+        blocks = (
+            [
+                spool.take(own[start : start + _RECORDS_AT_ONCE].tolist())
+                for spool, own in zip(spools, rows, strict=True)
             ]
-            ballots = [list(map(prediction_of, each)) for each in zip(*(b.records for b in batches), strict=True)]
-            yield stage.decide(batches[0].records, ballots, [batch.places for batch in batches])
+            for start in range(0, len(first.ids), _RECORDS_AT_ONCE)
+        )
+        yield from streams[0].workers.map_stream(partial(_decide_block, stage), blocks, bool)
+
+
+def _decide_block(stage: VoteStage, block: list[tuple[list[bytes], Places]]) -> bytes:
+    voters = [[jsonl.decode(line) or {} for line in lines] for lines, _ in block]
+    ballots = [list(map(prediction_of, each)) for each in zip(*voters, strict=True)]
+    return stage.decide(voters[0], ballots, [places for _, places in block])
 
 
 class _Spool(NamedTuple):
@@ -98,12 +108,10 @@ class _Spool(NamedTuple):
             spool.identities.wordings += wordings
         return spool
 
-    def take(self, rows: list[int]) -> Batch:
-        records = []
-        for row in rows:
-            self.file.seek(self.bounds[row])
-            records.append(jsonl.decode(self.file.read(self.bounds[row + 1] - self.bounds[row])) or {})
-        return Batch(records, Places(self.identities.name, [self.lines[row] for row in rows]))
+    def take(self, rows: list[int]) -> tuple[list[bytes], Places]:
+        self.file.flush()
+        lines = [os.pread(self.file.fileno(), self.bounds[n + 1] - self.bounds[n], self.bounds[n]) for n in rows]
+        return lines, Places(self.identities.name, [self.lines[row] for row in rows])
 
 
 def _spool_batch(batch: Batch) -> tuple[list[bytes], list[str | None], list[int | None], list[int]]:

@@ -6,10 +6,10 @@ Only the last record completes the header, so the rows wait in a temporary file.
 import csv
 import io
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Any
 
 import orjson
@@ -21,8 +21,9 @@ from vaglio.records.stream import Batch, RecordStream
 from vaglio.records.tables.escaping import escaped
 from vaglio.records.tables.flattening import Cell, flattened
 from vaglio.records.tables.table import fold, matching
+from vaglio.workers import Workers
 
-_ROWS_AT_ONCE = 2000
+_BYTES_AT_ONCE = 1 << 20
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 _WIDE_COLUMNS = ("text", "summary", "article")
 
@@ -33,10 +34,14 @@ class Spool:
     count: int
     is_ascii: bool
     file: IO[bytes]
+    workers: Workers
 
-    def rows(self) -> Iterator[list[Cell]]:
+    def blocks(self) -> Iterator[list[bytes]]:
         self.file.seek(0)
-        return (list(map(orjson.loads(line).get, self.columns)) for line in self.file)
+        return iter(lambda: self.file.readlines(_BYTES_AT_ONCE), [])
+
+    def rows(self, block: list[bytes]) -> Iterator[Iterable[Cell]]:
+        return (map(orjson.loads(line).get, self.columns) for line in block)
 
 
 @contextmanager
@@ -66,7 +71,7 @@ def spooled(stream: RecordStream, patterns: Sequence[str], *, for_xlsx: bool) ->
         for pattern in patterns if count else ():
             if not _chosen(columns, [pattern]):
                 raise UsageError(f"--columns {pattern}: no such column; choose from {excerpt(columns, 200)}")
-        yield Spool(_chosen(columns, patterns), count, is_ascii, file)
+        yield Spool(_chosen(columns, patterns), count, is_ascii, file, stream.workers)
 
 
 def as_csv(spool: Spool, separator: str, *, verbatim: bool) -> Iterator[bytes]:
@@ -77,13 +82,16 @@ def as_csv(spool: Spool, separator: str, *, verbatim: bool) -> Iterator[bytes]:
             return escaped(cell)
         return repr(cell).replace(".", ",") if separator == ";" and isinstance(cell, float) else cell
 
-    rows: Iterator[Sequence[Cell]] = chain([spool.columns], spool.rows()) if spool.count else iter(())
+    def lines_of(rows: Iterable[Iterable[Cell]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(rows if verbatim else (map(spell, row) for row in rows))
+        return text.getvalue().encode()
+
     if not (verbatim or spool.is_ascii):
         yield "\ufeff".encode()  # Excel takes a file without this mark for Latin-1.
-    while block := list(islice(rows, _ROWS_AT_ONCE)):
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator).writerows(block if verbatim else (map(spell, row) for row in block))
-        yield text.getvalue().encode()
+    if spool.count:
+        yield lines_of([spool.columns])
+        yield from spool.workers.map_stream(lambda block: lines_of(spool.rows(block)), spool.blocks(), bool)
 
 
 def as_xlsx(spool: Spool) -> Iterator[bytes]:
@@ -103,7 +111,7 @@ def as_xlsx(spool: Spool) -> Iterator[bytes]:
                 _write_text(sheet, 0, column, name, bold)
             if spool.columns:
                 sheet.autofilter(0, 0, spool.count, len(spool.columns) - 1)
-            for row, cells in enumerate(spool.rows(), 1):
+            for row, cells in enumerate(chain.from_iterable(map(spool.rows, spool.blocks())), 1):
                 for column, cell in enumerate(cells):
                     if isinstance(cell, str):
                         _write_text(sheet, row, column, cell)

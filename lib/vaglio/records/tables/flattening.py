@@ -42,7 +42,12 @@ def _abridged(field: str, value: Any) -> Any:
 def _cells(name: str, value: Any) -> Iterator[tuple[str, Cell]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _cells(f"{name}.{key}", inner)
+            if type(inner) is float or (
+                type(inner) is int and inner in (0, 1)
+            ):  # Most cells, and they need no further look.
+                yield f"{name}.{key}", inner
+            else:
+                yield from _cells(f"{name}.{key}", inner)
     elif isinstance(value, list):
         plain = all(isinstance(item, str) and item and "," not in item for item in value)
         yield name, ", ".join(value) if plain else jsonl.key_of(value)
