@@ -91,6 +91,9 @@ class Workers:
         reports, count = divided(progress, len(items)), min(self.count, len(items))
         if self.local and count <= 1:
             return list(map(work, items, reports))
+        if self.local and count == usable_cores():
+            # Five tasks on two cores end sooner if three share the cores than if the last runs alone.
+            count = math.ceil(len(items) / (len(items) // count))
         if self.local and threads:
             from multiprocessing.pool import ThreadPool
 

@@ -29,9 +29,11 @@ def predict(model):
     classifier = fasttext.load_model(str(model))
     columns = {label: n for n, label in enumerate(classifier.labels)}
     for records in plain.batches():
-        labels, probabilities = classifier.predict([line_of(record["text"]) for record in records], k=-1, threshold=-1)
-        scores = np.empty((len(records), len(columns)))
-        np.put_along_axis(scores, np.array([[columns[x] for x in row] for row in labels]), np.array(probabilities), 1)
+        scores = np.zeros((len(records), len(columns)))
+        for row, record in zip(scores, records, strict=True):
+            # Under numpy 2, `predict` fails on one text, and gives wrong probabilities for several.
+            for probability, label in classifier.f.predict(line_of(record["text"]) + "\n", -1, 0.0, "strict"):
+                row[columns[label]] = probability
         plain.write(records, [label.removeprefix(PREFIX) for label in columns], scores, 0.5)
 
 

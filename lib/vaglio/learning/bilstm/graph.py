@@ -13,46 +13,58 @@ from vaglio.learning.bilstm.network import WORD_VECTORS, Architecture, Layout
 from vaglio.learning.bilstm.options import Dropout
 from vaglio.records.labels import LabelSet
 
+_ROWS_TO_A_BLOCK = 64
+
 
 class TensorOperations:
     def __init__(self, rates: Dropout, seed: int, step: Tensor) -> None:
         self._rates = rates
         self._seeds = ([seed * 1000 + n, step] for n in count())
 
-    def embed(self, vectors: Tensor, words: Tensor, weights: Mapping[str, Tensor]) -> Tensor:
-        """The tokens' vectors, with those learned for their words if the network has any."""
-        whole = [tf.shape(vectors)[0], 1]
+    def embed(self, vectors: Tensor, words: Tensor, weights: Mapping[str, Tensor]) -> list[Tensor]:
+        """The tokens' vectors, and those learned for their words. Kept apart, the first need no gradient."""
+        parts, whole = [vectors], [tf.shape(vectors)[0], 1]
         if WORD_VECTORS in weights:
-            learned = dropout(
-                tf.gather(weights[WORD_VECTORS], words), self._rates.word_vectors, next(self._seeds), whole
-            )
-            vectors = tf.concat([vectors, learned], axis=1)
-        return dropout(vectors, self._rates.tokens, next(self._seeds), whole)
+            learned = tf.gather(weights[WORD_VECTORS], words)
+            parts.append(dropout(learned, self._rates.word_vectors, next(self._seeds), whole))
+        seed = next(self._seeds)
+        return [dropout(part, self._rates.tokens, seed, whole) for part in parts]
 
     def bilstm(self, inputs: Tensor, runs: Tensor, weights: Mapping[str, Tensor]) -> Tensor:
-        """Runs are padded only for the fused kernel, after their end, and the padding's states are left behind."""
+        """The inputs are projected in one product, and both directions then take their steps together.
+
+        Runs are padded only for those steps, after their end, and the padding's states are left behind.
+        """
         starts, lengths, run = runs[:-1], runs[1:] - runs[:-1], _owners(runs)
-        longest, width, units = tf.reduce_max(lengths), tf.size(starts), weights["recurrent"].shape[1]
-        steps = tf.minimum(tf.range(longest)[:, None], lengths - 1)
+        width, units = tf.size(starts), weights["recurrent"].shape[1]
+        parts = inputs if isinstance(inputs, list) else [inputs]
+        sizes = [part.shape[1] for part in parts]
+        masks = tf.split(dropout(tf.ones([width, sum(sizes)]), self._rates.inputs, next(self._seeds)), sizes, axis=1)
+        kernels = tf.split(tf.concat(tf.unstack(weights["kernel"]), axis=1), sizes)
+        # oneDNN compiles a product for each shape that it meets, so the shapes are kept few.
+        spare = [[0, -tf.size(run) % _ROWS_TO_A_BLOCK], [0, 0]]
+        entering = tf.reshape(weights["bias"], [-1])
+        for part, mask, kernel in zip(parts, masks, kernels, strict=True):
+            entering += tf.pad(part * tf.gather(mask, run), spare) @ kernel
+        steps = tf.minimum(tf.range(tf.reduce_max(lengths))[:, None], lengths - 1)
+        read = tf.stack([2 * (starts + steps), 2 * (starts + lengths - 1 - steps) + 1], axis=1)
+        # Dropping a row of the recurrent weights drops that unit's recurrent connections at every step,
+        # which is recurrent dropout with one mask a batch, and costs nothing in the loop.
+        recurrent = tf.stack(
+            [dropout(w, self._rates.recurrent, next(self._seeds), [units, 1]) for w in tf.unstack(weights["recurrent"])]
+        )
+
+        def step(state: tuple[Tensor, Tensor], gates: Tensor) -> tuple[Tensor, Tensor]:
+            hidden, cell = state
+            entry, candidate, forget, output = tf.split(gates + hidden @ recurrent, 4, axis=-1)
+            cell = tf.sigmoid(forget) * cell + tf.sigmoid(entry) * tf.tanh(candidate)
+            return tf.sigmoid(output) * tf.tanh(cell), cell
+
+        zeros = tf.zeros([2, width, units])
+        padded, _ = tf.scan(step, tf.gather(tf.reshape(entering, [-1, 4 * units]), read), (zeros, zeros))
         place = tf.range(tf.size(run)) - tf.gather(starts, run)
-        orders = ((steps, place), (lengths - 1 - steps, tf.gather(lengths, run) - 1 - place))
-        mask = dropout(tf.ones([width, inputs.shape[1]]), self._rates.inputs, next(self._seeds))
-        inputs *= tf.gather(mask, run)
-        parts = zip(orders, *(tf.unstack(weights[name]) for name in ("kernel", "recurrent", "bias")), strict=True)
-        states = []
-        for (read, written), kernel, recurrent, bias in parts:
-            # Dropping a row of the recurrent weights drops that unit's recurrent connections at every step,
-            # which is recurrent dropout with one mask a batch, and leaves the kernel fused.
-            recurrent = dropout(recurrent, self._rates.recurrent, next(self._seeds), [units, 1])
-            zeros, unused = tf.zeros([width, units]), tf.zeros([units])
-            # Not BlockLSTMV2: it orders the gates differently, yet TensorFlow gives it this kernel's gradient.
-            padded = tf.raw_ops.BlockLSTM(
-                seq_len_max=tf.cast(longest, tf.int64), x=tf.gather(inputs, starts + read), cs_prev=zeros,
-                h_prev=zeros, w=tf.concat([kernel, recurrent], axis=0), b=bias, wci=unused, wcf=unused, wco=unused,
-                forget_bias=0.0, cell_clip=-1.0,
-            ).h  # fmt: skip
-            states.append(tf.gather(tf.reshape(padded, [-1, units]), written * width + run))
-        return tf.concat(states, axis=1)
+        written = tf.stack([2 * place, 2 * (tf.gather(lengths, run) - 1 - place) + 1], axis=1) * width + run[:, None]
+        return tf.reshape(tf.gather(tf.reshape(padded, [-1, units]), written), [-1, 2 * units])
 
     def maximum(self, values: Tensor, runs: Tensor) -> Tensor:
         return tf.math.segment_max(values, _owners(runs))
