@@ -17,6 +17,7 @@ DATA = ROOT.parent / "shared" / "data"
 IMPLIES = ("--implies", "*_positive=*_presence", "--implies", "*_negative=*_presence")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
 ENVIRONMENT |= {"PYTHONPATH": str(ROOT / "lib"), "no_proxy": "127.0.0.1"}
+USERS_PATH = os.pathsep.join([str(ROOT / "bin"), str(Path(sys.executable).parent), os.defpath])
 _NOUNS = "albergo finestra strada giorno tavolo porta città mare treno libro sedia muro piazza ponte fiume monte campo"
 FILLER = [*_NOUNS.split(), "piano", "scala", "tetto"]
 
