@@ -63,8 +63,8 @@ by_name = answering(lambda request, label: label in judged(request))
 class LlmServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, script=always_yes):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, script=always_yes, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script = script
         self.requests, self.keys = [], set()
