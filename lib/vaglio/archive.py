@@ -20,7 +20,7 @@ import numpy as np
 import orjson
 import xxhash
 
-from vaglio import __version__, files
+from vaglio import __version__, files, limits
 from vaglio.arrays import Array
 from vaglio.errors import VaglioError
 
@@ -73,10 +73,10 @@ class Archive:
         if content[: len(_MAGIC)].tobytes() != _MAGIC:
             raise VaglioError(f"{path}: not a vaglio {kind or 'model, lexicon or tagger'}; check the path")
         if len(content) < _PREAMBLE.size + _HEADER_SIZE.size:
-            raise _damaged(str(path))
+            raise damaged(str(path))
         _, version, checksum = _PREAMBLE.unpack_from(data)
         if xxhash.xxh3_128_digest(content[_PREAMBLE.size :].data) != checksum:
-            raise _damaged(str(path))
+            raise damaged(str(path))
         if version != FORMAT_VERSION:
             raise VaglioError(
                 f"{path}: has format version {version}, and this vaglio reads {FORMAT_VERSION}; upgrade vaglio"
@@ -101,7 +101,7 @@ class Archive:
             digest = _PREAMBLE.unpack_from(content.data)[2].hex()[:16]
             return cls(header["kind"], header["meta"], arrays, digest, origin, content)
         except (KeyError, TypeError, ValueError, struct.error) as error:
-            raise _damaged(origin) from error
+            raise damaged(origin) from error
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For a cluster's workers: the arrays are views of `content`, and need not travel too."""
@@ -127,9 +127,9 @@ def pack_strings(strings: list[str]) -> Array:
 
 
 def unpack_strings(packed: Array) -> list[str]:
-    strings: list[str] = orjson.loads(zlib.decompress(packed.data))
+    strings: list[str] = orjson.loads(zlib.decompressobj().decompress(packed.data, limits.UNPACKED_BYTES))
     return strings
 
 
-def _damaged(origin: str) -> VaglioError:
+def damaged(origin: str) -> VaglioError:
     return VaglioError(f"{origin}: the file is damaged or cut short; restore it from a copy, or build it again")

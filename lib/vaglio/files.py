@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
+from vaglio import limits
 from vaglio.errors import VaglioError
 
 STANDARD = Path("-")
@@ -63,12 +64,26 @@ def decoded_lines(
     text = TextIOWrapper(stream, encoding or json.detect_encoding(stream.peek(4)[:4]), "surrogateescape", newline="")
     number = 1
     try:
-        for line in text:
+        while line := text.readline(limits.LINE_BYTES):
+            if len(line) == limits.LINE_BYTES:
+                raise long_line(name, number)
             line.encode()  # Fails at a byte that was not decoded, which tells its line.
             yield line.removeprefix("\ufeff")  # Not only the first line has one, after `cat`.
             number += 1
     except UnicodeError:
         raise VaglioError(f"{name}:{number}: not {encoding or 'UTF-8'} text; {advice}") from None
+
+
+def long_line(name: str, number: int) -> VaglioError:
+    return VaglioError(f"{name}:{number}: the line is longer than {limits.LINE_BYTES >> 20} MB; split it")
+
+
+def check_unpacked(size: int, name: str) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise VaglioError(
+            f"{name}: unpacks to more than {limits.UNPACKED_BYTES >> 20} MB, too much to load whole; "
+            "split it, or save it as CSV"
+        )
 
 
 def read_toml(path: Path) -> dict[str, Any]:

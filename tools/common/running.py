@@ -17,6 +17,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 import typer
+from typer.completion import completion_init  # type: ignore[attr-defined]
 
 from vaglio.errors import UpstreamError, UsageError, VaglioError
 
@@ -87,6 +88,7 @@ def run(name: str, app: typer.Typer) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force
             signal.signal(number, _stop)
+    completion_init()
     try:
         sys.exit(typer.main.get_command(app).main(prog_name=name, standalone_mode=False))
     except _Stopped as stop:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
-from vaglio.archive import Archive, Meta, section
+from vaglio.archive import Archive, Meta, damaged, section
 from vaglio.errors import VaglioError
 from vaglio.features.stage import FeatureStage
 from vaglio.learning.decision import Decision
@@ -44,7 +44,11 @@ class Model:
 
     @classmethod
     def open(cls, path: Path, text_field: str | None = None, source_field: str | None = None) -> Self:
-        return cls(Archive.open(path, KIND), text_field, source_field)
+        archive = Archive.open(path, KIND)
+        try:
+            return cls(archive, text_field, source_field)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise damaged(archive.origin) from error
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.archive, self.stage.tags.text_field, self.stage.source_field)

@@ -27,6 +27,10 @@ class PredictStage:
             model.stage.check_texts(record)
 
     def __call__(self, batch: Batch) -> bytes:
+        self.annotate(batch.records)
+        return jsonl.encode_all(batch.records)
+
+    def annotate(self, records: list[Record]) -> None:
         tagged: dict[tuple[str, str], TaggedTexts] = {}
         inputs: list[TaggedTexts] = []
         verdicts: list[Answers] = []
@@ -34,8 +38,8 @@ class PredictStage:
         for model in self._models:
             tags, digest = model.stage.tags, model.archive.digest
             if (key := (tags.reference.digest, tags.text_field)) not in tagged:
-                tagged[key] = tags.from_text(batch.records)
-            inputs.append(model.stage.with_sources(tagged[key], batch.records))
+                tagged[key] = tags.from_text(records)
+            inputs.append(model.stage.with_sources(tagged[key], records))
             members = model.members(model.stage.extractor(inputs[-1]))
             verdicts.append(combine(members, model.rule))
             if self._members:
@@ -48,12 +52,11 @@ class PredictStage:
 
         source = "+".join(model.archive.digest for model in self._models)
         ballots = [vote.fields(name) for name, vote in votes]
-        for record, fields in zip(batch.records, answers.fields(source), strict=True):
+        for record, fields in zip(records, answers.fields(source), strict=True):
             bare(record).update(fields)
             if ballots:
                 record["votes"] = list(map(next, ballots))
         if self._explain:
-            found = explanations(self._models, inputs, [record["pred"] for record in batch.records])
-            for record, explanation in zip(batch.records, found, strict=True):
+            found = explanations(self._models, inputs, [record["pred"] for record in records])
+            for record, explanation in zip(records, found, strict=True):
                 record["explanation"] = explanation
-        return jsonl.encode_all(batch.records)

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
 
-from vaglio import files
-from vaglio.errors import VaglioError
+from vaglio import files, limits
 
 _CHUNK_BYTES = 1 << 18
 _FIRST_CHUNK_BYTES = 1 << 14
 """The first chunk is worked on before any workers start, so it is small."""
-MAX_LINE_BYTES = 1 << 28
 _PATIENCE_SECONDS = 0.05
 
 
@@ -47,9 +45,8 @@ def _chunks_of(stream: BufferedIOBase, source: str) -> Iterator[Chunk]:
             deadline = deadline if whole else time.monotonic() + _PATIENCE_SECONDS
             whole = len(buffer) + piece.rindex(b"\n") + 1
         buffer += piece
-        if len(buffer) - whole > MAX_LINE_BYTES:
-            line += buffer.count(b"\n")
-            raise VaglioError(f"{source}:{line}: the line is longer than {MAX_LINE_BYTES >> 20} MB; split it")
+        if len(buffer) - whole > limits.LINE_BYTES:
+            raise files.long_line(source, line + buffer.count(b"\n"))
         full = whole >= size // 2
         if whole and (full or not _arrives_by(stream, deadline)):
             more_waiting = full and _arrives_by(stream, time.monotonic() + _PATIENCE_SECONDS)

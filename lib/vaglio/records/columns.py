@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from vaglio import limits
 from vaglio.arrays import Bools, Floats, Ints
 from vaglio.errors import VaglioError, excerpt
 from vaglio.records.labels import LIST_FORM, Form, Gold, Label, LabelSet, class_name
@@ -34,6 +35,8 @@ class Columns:
     def extend(self, rows: Sequence[dict[str, Any]], places: Places) -> None:
         for name in dict.fromkeys(chain.from_iterable(rows)):
             self.values[name] = self[name]
+            if len(self.values) > limits.LABELS:
+                raise _too_many(places.of(next(n for n, row in enumerate(rows) if name in row)), name)
         for name, column in self.values.items():
             column.extend([row.get(name) for row in rows])
         self._starts.append(len(self) + len(rows))
@@ -52,7 +55,11 @@ class Columns:
         names = sorted(name for name, column in self.values.items() if column.count(None) < len(column))
         if twins := _twins(names):
             raise VaglioError(f"{self.place(max(map(self.first, twins)))}: labels {_both(twins)} {_LOOK_ALIKE}")
-        return LabelSet(tuple(map(self._typed, names)))
+        labels = LabelSet(tuple(map(self._typed, names)))
+        if labels.width > limits.LABELS:
+            widest = max(labels, key=lambda label: label.width).name
+            raise _too_many(self.place(self.first(widest)), widest)
+        return labels
 
     def codes(self, label: Label) -> Ints:
         """[records]: the index of the class, or 0 or 1 with a fraction cut at 0.5, or NO_ANSWER."""
@@ -231,6 +238,13 @@ def _holds_numbers(value: Any, label: Label) -> bool:
     if isinstance(value, dict) != bool(label.classes):
         return False
     return all(isinstance(number, int | float) for number in (value.values() if label.classes else [value]))
+
+
+def _too_many(place: str, name: str) -> VaglioError:
+    return VaglioError(
+        f"{place}: with label {excerpt(name)} there are more than {limits.LABELS:,} labels and classes; "
+        "check that it is not an id, a measure or free text"
+    )
 
 
 def _is_string(value: Any) -> bool:

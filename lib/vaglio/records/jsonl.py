@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from vaglio import limits
 from vaglio.errors import BadRecordError, UpstreamError, excerpt
 
 Record = dict[str, Any]
@@ -32,6 +33,8 @@ def decode(line: bytes) -> Record | None:
         raise BadRecordError(f"{excerpt(record)} is not a JSON object; {_ONE_A_LINE}")
     if FAILURE_FIELD in record:
         raise UpstreamError(str(record[FAILURE_FIELD]))
+    if line.count(b"[") + line.count(b"{") > limits.NESTING and _is_too_deep(record):
+        raise BadRecordError(_TOO_DEEP)
     if _LONG_NUMBER in line.translate(_DIGITS_TO_ZERO):
         # orjson would round a number that does not fit 64 bits, such as a 25-digit id.
         record = EXACT_DECODER.decode(line.decode())
@@ -54,6 +57,8 @@ def extended(line: bytes, fields: Record) -> bytes:
 def text_of(record: Record, field: str, option: str = "--text-field") -> str:
     text = record.get(field)
     if isinstance(text, str):
+        if len(text) > limits.TEXT_CHARACTERS:
+            raise BadRecordError(f"{field!r} has more than {limits.TEXT_CHARACTERS:,} characters; split it")
         return text
     if field in record:
         shown = "null" if text is None else excerpt(text)
@@ -67,6 +72,14 @@ def key_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if isinstance(value, str) else orjson.dumps(value, _verbatim, orjson.OPT_SORT_KEYS).decode()
+
+
+def _is_too_deep(record: Record) -> bool:
+    level: list[Any] = [record]
+    for _ in range(limits.NESTING):
+        inner = (value for outer in level for value in (outer.values() if isinstance(outer, dict) else outer))
+        level = [value for value in inner if isinstance(value, dict | list)]
+    return bool(level)
 
 
 def _exact_integer(digits: str) -> int | Decimal:
@@ -86,6 +99,7 @@ def _verbatim(value: object) -> orjson.Fragment:
     raise TypeError(type(value))
 
 
+_TOO_DEEP = f"the record is nested more than {limits.NESTING} levels deep; flatten it"
 _ONE_A_LINE = 'write one object a line, like {"text": "..."}'
 
 
@@ -96,6 +110,8 @@ def _why_not_json(line: bytes, error: orjson.JSONDecodeError) -> str:
         text = line.decode().strip()
     except UnicodeDecodeError as fault:
         return f"not UTF-8 at byte {fault.start + 1}; save the file as UTF-8, or convert it with iconv"
+    if "depth" in error.msg or "recursion" in error.msg:
+        return _TOO_DEEP
     if not text.startswith("{"):
         return f"{excerpt(text)} is not a JSON object; {_ONE_A_LINE}, or convert the file with to-jsonl"
     near = excerpt(error.doc[error.pos : error.pos + 20].rstrip()) if error.pos < len(text) else "the end"

@@ -2,6 +2,8 @@ import random
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from sklearn import metrics
 
 from vaglio.errors import VaglioError
@@ -137,3 +139,13 @@ def test_gold_from_another_file_groups_and_the_baseline(scores):
     found = scores([{"id": r["id"], "pred": r["pred"]} for r in records[::-1]], gold, by="genre", baseline=True)
     assert [found[key]["value"] for key in ("accuracy", "low accuracy", "high accuracy")] == [0.8, 0.5, 1]
     assert found["accuracy"]["baseline"] == 0.5
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from([0, 1]), st.sampled_from([0, 1, None])), min_size=1, max_size=12))
+def test_accuracy_is_the_share_of_right_answers_and_unannotated_records_change_nothing(scores, pairs):
+    records = [{"labels": {"a": gold}, "pred": {"a": answer}} for gold, answer in pairs]
+    found, padded = scores(records), scores([*records, {"labels": {"a": None}, "pred": {"a": 1}}])
+    assert found["accuracy"]["value"] == pytest.approx(np.mean([gold == answer for gold, answer in pairs]), abs=1e-6)
+    assert all(line["low"] <= line["value"] <= line["high"] for line in found.values())
+    assert {name: line["value"] for name, line in found.items()} == {name: padded[name]["value"] for name in found}

@@ -103,3 +103,11 @@ def test_files_join_by_id_in_the_first_ones_order(stream_of):
 def test_files_that_do_not_match_are_an_error(stream_of, first, second, cause):
     with pytest.raises(VaglioError, match=cause):
         over_files(stream_of, *([record | ballot(0.5) for record in records] for records in (first, second)))
+
+
+@given(st.lists(st.sampled_from([0, 0.25, 0.5, 0.75, 1]), min_size=1, max_size=6), st.data())
+def test_at_least_counts_yeses_in_any_order(probs, data):
+    needed, shuffled = data.draw(st.integers(1, len(probs))), data.draw(st.permutations(probs))
+    result = decide(*map(ballot, probs), at_least=needed)
+    assert result["pred"] == {"x": int(sum(prob >= 0.5 for prob in probs) >= needed)}
+    assert result == decide(*map(ballot, shuffled), at_least=needed)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, tee, zip_longest
 
-from vaglio.records.chunks import MAX_LINE_BYTES
+from vaglio import limits
 from vaglio.records.tables.table import HEADER_WITHIN, HeaderSearch, Row, Table, is_blank, named, names_several
 
 SEPARATORS = ("\t", ";", ",", "|")
@@ -19,7 +19,7 @@ def read_delimited(
     lines: Iterator[str], source: str, search: HeaderSearch, *, separator: str | None, header: bool, quotes: bool
 ) -> Table | None:
     """None if there are no rows at all."""
-    csv.field_size_limit(MAX_LINE_BYTES)
+    csv.field_size_limit(limits.LINE_BYTES)
     separators = (separator,) if separator else SEPARATORS
     lines, *samples = tee(lines, 1 + len(separators))
     readers = {mark: _sample_rows(sample, mark, quotes) for mark, sample in zip(separators, samples, strict=True)}

@@ -52,7 +52,7 @@ def read_table(path: Path, options: TableOptions) -> Iterator[Table]:
         if options.format == "xlsx" or stream.peek(4).startswith(_WORKBOOK_STARTS):
             from vaglio.records.tables.workbook import read_workbook
 
-            table = read_workbook(stream.read(), source, search, sheet=options.sheet, header=options.header)
+            table = read_workbook(stream, source, search, sheet=options.sheet, header=options.header)
         else:
             table = _read_text(_lines(stream, source, options), path, search, options)
         if table:
@@ -74,7 +74,7 @@ def _read_text(lines: Iterator[str], path: Path, search: HeaderSearch, options: 
     if form is None:
         form, lines = _format_by_content(lines, options)
     if form == "json":
-        return read_json("".join(lines), source, search)
+        return read_json(lines, source, search)
     if form in ("csv", "tsv"):
         return read_delimited(
             lines, source, search, separator=options.separator, header=options.header, quotes=options.quotes

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from io import StringIO
 from itertools import chain
 from typing import Any
 
 import regex
 
+from vaglio import files
 from vaglio.errors import VaglioError, excerpt
 from vaglio.records.jsonl import EXACT_DECODER, TEXT_FIELD
 from vaglio.records.tables.table import HeaderSearch, Row, Table, fold
@@ -16,9 +18,13 @@ ABSENT = object()
 _NEXT_VALUE = regex.compile(r"\S").search
 
 
-def read_json(text: str, source: str, search: HeaderSearch) -> Table | None:
+def read_json(lines: Iterator[str], source: str, search: HeaderSearch) -> Table | None:
     """A row's `line` is its number in the array, and a bare string is a text."""
-    values = _values(text, source)
+    text = StringIO(newline="")
+    for line in lines:
+        text.write(line)
+        files.check_unpacked(text.tell(), source)
+    values = _values(text.getvalue(), source)
     items = list(chain.from_iterable(value if isinstance(value, list) else [value] for value in values))
     items = [{TEXT_FIELD: item} if isinstance(item, str) else item for item in items]
     keys = dict.fromkeys(chain.from_iterable(item for item in items if isinstance(item, dict)))

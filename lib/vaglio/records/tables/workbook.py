@@ -2,25 +2,38 @@
 
 import datetime
 import logging
+import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from io import BytesIO
+from functools import cache
+from io import BufferedReader, BytesIO
 from itertools import chain, islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from vaglio import files, limits
 from vaglio.errors import UsageError, VaglioError
 from vaglio.records.tables.table import HEADER_WITHIN, HeaderSearch, Row, Table, fold, is_blank, named, names_several
 
 _log = logging.getLogger(__name__)
+_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"').search
+_FILLED_CELLS = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>').finditer
 
 
 def read_workbook(
-    content: bytes, source: str, search: HeaderSearch, *, sheet: str | None, header: bool
+    stream: BufferedReader, source: str, search: HeaderSearch, *, sheet: str | None, header: bool
 ) -> Table | None:
     """Without `sheet`, the first visible sheet that has the wanted columns."""
+    content = BytesIO()
+    while piece := stream.read(1 << 20):
+        content.write(piece)
+        files.check_unpacked(content.tell(), source)
+    if zipfile.is_zipfile(content):
+        _check_size(zipfile.ZipFile(content), source)
+    content.seek(0)
     try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(content)
         tables = {
             name: table
             for name in _sheet_names(workbook, source, sheet)
@@ -39,6 +52,33 @@ def read_workbook(
     if others:
         _log.warning("%s: read sheet %r and not %s; choose with --sheet", source, first, ", ".join(map(repr, others)))
     return tables[first]
+
+
+def _check_size(archive: zipfile.ZipFile, source: str) -> None:
+    """One stray cell in a far corner would have the reader ask for all the memory there is, and abort."""
+    files.check_unpacked(sum(part.file_size for part in archive.infolist()), source)
+    for part in archive.infolist():
+        with archive.open(part) as xml:
+            corner = _DIMENSION(xml.read(4096))
+        # Formatting alone can stretch the dimension, so it only says when to look for values.
+        if corner and _column_number(corner[1]) * int(corner[2]) > limits.SHEET_CELLS:
+            _check_filled_cells(archive.read(part), source)
+
+
+def _check_filled_cells(xml: bytes, source: str) -> None:
+    last_column, last_row = b"A", 1
+    for cell in _FILLED_CELLS(xml):
+        last_column, last_row = max(last_column, cell[1], key=_column_number), max(last_row, int(cell[2]))
+    if _column_number(last_column) * last_row > limits.SHEET_CELLS:
+        raise VaglioError(
+            f"{source}: a sheet has values as far as column {last_column.decode()} and row {last_row}; "
+            "delete the stray cells, or save the table as CSV"
+        )
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _sheet_names(workbook: CalamineWorkbook, source: str, wanted: str | None) -> list[str]:
