@@ -1,5 +1,6 @@
 """What many tests need: running commands, and small data sets with a planted signal."""
 
+import importlib.util
 import json
 import os
 import random
@@ -22,6 +23,7 @@ _NOUNS = "albergo finestra strada giorno tavolo porta città mare treno libro se
 FILLER = [*_NOUNS.split(), "piano", "scala", "tetto"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
+needs_encoder = pytest.mark.skipif(not importlib.util.find_spec("transformers"), reason="needs the [encoder] extra")
 
 
 @dataclass
@@ -111,3 +113,16 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def save_tiny_encoder(folder):
+    """A BERT of three layers and random weights, which knows `FILLER` and little else."""
+    import transformers
+
+    transformers.set_seed(0)
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "wi", "##fi", "l", "'", "!", *FILLER]
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
+    settings = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=40, **sizes)
+    transformers.BertModel(settings, add_pooling_layer=False).save_pretrained(folder)
+    transformers.BertTokenizer({piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
+    return folder

@@ -37,7 +37,7 @@ def put_haspeede(folder):
 def test_every_table_has_rules_for_all_its_cells(tmp_path):
     assert "given out by form" in make("evalita2018", tmp_path, "table9", status=2)
     put_haspeede(tmp_path)
-    plan = make("evalita2018", tmp_path, "--dry-run", "defaults", *(f"table{n}" for n in range(2, 13)))
+    plan = make("evalita2018", tmp_path, "--dry-run", "defaults", "encoder", *(f"table{n}" for n in range(2, 13)))
     metrics = ("acd", "acp", "gxg", "haspeede", "irony", "sarcasm", "subjectivity", "polarity")
     for word in plan.split():
         if word.endswith(".score"):

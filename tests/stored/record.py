@@ -1,11 +1,12 @@
 """Makes the folder of a new format version: PYTHONPATH=tests python tests/stored/record.py VERSION"""
 
 import json
+import shutil
 import sys
 
 from llm_server import LlmServer, answering, judged
 from stored.uses import FOLDER, JUDGE_PORT, JUDGING, SOURCES, USES, judge
-from support import DEMO, IMPLIES, jsonl, run, written
+from support import DEMO, IMPLIES, jsonl, run, save_tiny_encoder, written
 
 LEXICONS = {
     "vectors": ["embeddings", "--width", 8, "--min-count", 2, "--jobs", 1, "--tagger", "it.tagger"],
@@ -17,6 +18,8 @@ MODELS = {
     "svm": ["train-svm", *IMPLIES],
     "svm-paper": ["train-svm", "--paper", "--without", "char-ngrams"],
     "svm-pairs": ["train-svm", "--source-field", "article", "--without", "char-ngrams"],
+    "svm-encoder": ["train-svm", "--encoder", "tiny", "--without", "char-ngrams"],
+    "bilstm-encoder": ["train-bilstm", *SMALL, "--encoder", "tiny"],
     "bilstm": ["train-bilstm", *SMALL, *IMPLIES],
     "bilstm-paper": ["train-bilstm", *SMALL, "--paper", "--stl"],
     "bilstm-deep": ["train-bilstm", *SMALL, "--layers", 2, "--hierarchical", "--task-lstm"],
@@ -46,8 +49,10 @@ def main():
     for name, options in LEXICONS.items():
         run("build-lexicon", *options, "-o", f"{name}.lexicon", stdin=records, cwd=folder)
         resources += ["--lexicon", f"{name}.lexicon"]
+    save_tiny_encoder(folder / "tiny")
     for name, command in MODELS.items():
         run(*command, *resources, "--folds", 2, "-o", f"{name}.model", stdin=records, cwd=folder)
+    shutil.rmtree(folder / "tiny")
     with LlmServer(answering(lambda request, label: label in judged(request), chance=0.8), JUDGE_PORT):
         judgements = [{name: judge(folder / "judge.sqlite", name)} for name in JUDGING]
     written(folder / "expected.jsonl", [{name: use(folder)} for name, use in USES.items()] + judgements)

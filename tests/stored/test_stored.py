@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from stored.uses import FOLDER, JUDGING, USES, judge
+from support import needs_encoder
 from vaglio import archive
 from vaglio.judging import cache
 
@@ -12,19 +13,20 @@ VERSIONS = [str(version) for version in range(1, max(archive.FORMAT_VERSION, cac
 
 def expected(version, name):
     lines = map(json.loads, (FOLDER / version / "expected.jsonl").read_bytes().splitlines())
-    return close_to(next(line[name] for line in lines if name in line))
+    # An encoder's vectors are rounded to 16 bits, and another processor may round some the other way.
+    return close_to(next(line[name] for line in lines if name in line), 1e-4 if "encoder" in name else 1e-5)
 
 
-def close_to(value):
+def close_to(value, tolerance):
     if isinstance(value, dict):
-        return {key: close_to(inner) for key, inner in value.items()}
+        return {key: close_to(inner, tolerance) for key, inner in value.items()}
     if isinstance(value, list):
-        return list(map(close_to, value))
-    return pytest.approx(value, abs=1e-5) if isinstance(value, float) else value
+        return [close_to(inner, tolerance) for inner in value]
+    return pytest.approx(value, abs=tolerance) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("name", USES)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[needs_encoder] * ("encoder" in name)) for name in USES])
 def test_a_stored_file_gives_what_it_gave(version, name):
     assert USES[name](FOLDER / version) == expected(version, name)
 

@@ -43,6 +43,6 @@ def judge(cache, name, *options):
     return run("llm-judge", *server, *JUDGING[name], *options, stdin=records).records
 
 
-_MODELS = ("svm", "svm-paper", "svm-pairs", "bilstm", "bilstm-paper", "bilstm-deep")
+_MODELS = ("svm", "svm-paper", "svm-pairs", "svm-encoder", "bilstm", "bilstm-paper", "bilstm-deep", "bilstm-encoder")
 USES = {name: partial(predictions, name) for name in _MODELS} | {"tagger": tokens}
 USES |= {name: partial(token_vectors, name) for name in ("vectors", "social", "polarity")}

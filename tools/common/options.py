@@ -51,12 +51,19 @@ class Featurizing(Tagging):
         str | None,
         typer.Option(metavar="NAME", help="For --2d: the text's source, such as a summary's article, to compare with."),
     ] = None
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Add the vectors of a frozen Hugging Face encoder, or of one in a folder. Needs the [encoder] extra.",
+        ),
+    ] = None
 
     def feature_options(self) -> "FeatureOptions":
         from vaglio.features.stage import FeatureOptions
 
         return FeatureOptions(
-            self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()), self.source_field
+            self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()), self.source_field, self.encoder
         )
 
     @property

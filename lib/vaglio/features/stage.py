@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self
 
 import orjson
 import xxhash
@@ -21,6 +21,9 @@ from vaglio.records.stream import Batch
 from vaglio.tagging import tagger
 from vaglio.tagging.stage import TagOptions, TagStage
 from vaglio.tagging.tokens import Sources, TaggedTexts, text_digest
+
+if TYPE_CHECKING:
+    from vaglio.features.encoder import Encoder
 
 FEATURES_FIELD = "features"
 BUNDLED = "bundled"
@@ -48,14 +51,16 @@ class Extractor(Protocol):
     def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]: ...
 
 
-def _extractor(shape: Shape, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool) -> Extractor:
+def _extractor(
+    shape: Shape, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool, encoder: "Encoder | None" = None
+) -> Extractor:
     if shape == "3d":
         if paired:
             raise UsageError("--source-field adds features to --2d only; use train-svm")
-        return TokenVectors(lexicons, without)
+        return TokenVectors(lexicons, without, encoder)
     from vaglio.features.text.vectors import TextVectors
 
-    return TextVectors(lexicons, without, paired)
+    return TextVectors(lexicons, without, paired, encoder)
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class FeatureOptions:
     lexicons: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
     source_field: str | None = None
+    encoder: str | None = None
 
 
 class FeatureStage:
@@ -74,15 +80,25 @@ class FeatureStage:
         lexicons: dict[str, Lexicon],
         without: Collection[str],
         source_field: str | None,
+        encoder: "Encoder | None" = None,
     ) -> None:
         self.shape = shape
         self.tags = tags
         self.lexicons = lexicons
         self.without = sorted(set(without))
         self.source_field = source_field
-        self.extractor = _extractor(shape, lexicons, self.without, source_field is not None)
+        self.encoder = encoder
+        self.extractor = _extractor(shape, lexicons, self.without, source_field is not None, encoder)
         digests = [tags.reference.digest, *(lexicon.archive.digest for lexicon in lexicons.values())]
-        ingredients = [_LAYOUT, shape, tags.text_field, source_field, self.without, digests]
+        ingredients = [
+            _LAYOUT,
+            shape,
+            tags.text_field,
+            source_field,
+            self.without,
+            digests,
+            encoder and encoder.archive.digest,
+        ]
         self.digest = xxhash.xxh3_64_hexdigest(orjson.dumps(ingredients))
 
     @classmethod
@@ -98,7 +114,8 @@ class FeatureStage:
                     f"--without {name}: no such group or lexicon; choose from {', '.join((*groups, *lexicons))}"
                 )
         kept = {name: found for name, found in lexicons.items() if name not in without}
-        return cls(shape, tags, kept, [name for name in without if name in groups], options.source_field)
+        dropped = [name for name in without if name in groups]
+        return cls(shape, tags, kept, dropped, options.source_field, _pretrained(options.encoder))
 
     @classmethod
     def continuing(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
@@ -124,7 +141,9 @@ class FeatureStage:
                 entry["name"]: lexicon.load_lexicon(Reference(entry["path"], entry["digest"]).open(lexicon.KIND))
                 for entry in recipe["lexicons"]
             }
-            stage = cls(shape, tags, lexicons, recipe["without"], recipe["source_field"])
+            stage = cls(
+                shape, tags, lexicons, recipe["without"], recipe["source_field"], _pretrained(recipe["encoder"])
+            )
         except (AttributeError, KeyError, TypeError):
             stage = None
         if stage is None or stage.digest != recipe.get("digest"):
@@ -137,13 +156,19 @@ class FeatureStage:
             asked.language not in (None, self.tags.tagger.language)
             or asked.text_field not in (None, self.tags.text_field)
             or options.source_field not in (None, self.source_field)
+            or (options.encoder and not (self.encoder and self.encoder.is_named(options.encoder)))
             or (asked.tagger and tagger.Tagger.open(asked.tagger).archive.digest != self.tags.reference.digest)
         ):
             return False
         if not (options.lexicons or options.without):
             return True
         same_tagging = TagOptions(None, self.tags.reference.location, self.tags.text_field)
-        completed = replace(options, tagging=same_tagging, source_field=self.source_field)
+        completed = replace(
+            options,
+            tagging=same_tagging,
+            source_field=self.source_field,
+            encoder=self.encoder.name if self.encoder else None,
+        )
         return self.choose(self.shape, completed, {}).digest == self.digest
 
     def recipe(self) -> dict[str, Any]:
@@ -153,6 +178,7 @@ class FeatureStage:
             "field": self.tags.text_field,
             "source_field": self.source_field,
             "without": self.without,
+            "encoder": self.encoder and self.encoder.name,
             "tagger": asdict(self.tags.reference),
             "lexicons": [{"name": name, **asdict(Reference.to(x.archive))} for name, x in self.lexicons.items()],
         }
@@ -203,6 +229,14 @@ def _recipe_of(record: Record) -> dict[str, Any] | None:
         case {"recipe": dict(recipe)}:
             return recipe
     return None
+
+
+def _pretrained(name: str | None) -> "Encoder | None":
+    if name is None:
+        return None
+    from vaglio.features.encoder import Encoder
+
+    return Encoder.pretrained(name)
 
 
 def _open_lexicons(names: Sequence[str], language: str) -> dict[str, Lexicon]:

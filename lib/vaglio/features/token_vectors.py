@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import xxhash
@@ -18,6 +18,9 @@ import xxhash
 from vaglio.arrays import Floats, Ints, RowCache, bounds_of, ranges
 from vaglio.lexicons.lexicon import UNKNOWN, Entry, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
+
+if TYPE_CHECKING:
+    from vaglio.features.encoder import Encoder
 
 COARSE_POS = (
     "NOUN",
@@ -49,7 +52,7 @@ def coarse_pos(pos: str) -> int:
 
 @dataclass(frozen=True)
 class TokenRows:
-    """The tokens of some texts, end to end."""
+    """The tokens of some texts, end to end. An encoder's vector comes first in a row, two float16 to a column."""
 
     rows: Ints  # [tokens, lexicons + 3]: each lexicon's row, the word's hash, the coarse PoS, 1 at a sentence's end
     bounds: Ints  # [texts + 1] into the tokens
@@ -79,7 +82,7 @@ class Block:
     """One stretch of the token vector."""
 
     name: str
-    column: int
+    column: int | slice
     width: int
     values: Callable[[Ints], Floats]  # from rows to [rows, width]
 
@@ -99,6 +102,10 @@ def social_media_frequencies(lexicon: SocialLexicon, rows: Ints) -> Floats:
     frequencies = lexicon.frequencies(rows)
     scaled = np.log1p(frequencies * 1e6) / np.log1p(1e6)
     return np.stack([frequencies > 0, scaled], axis=2).reshape(len(rows), 2 * len(lexicon.CORPORA))
+
+
+def _in_context(columns: Ints) -> Floats:
+    return np.ascontiguousarray(columns, _WIRE_TYPE).view("<f2").astype(np.float32)
 
 
 def _one_hot(width: int, rows: Ints) -> Floats:
@@ -126,22 +133,30 @@ class TokenVectors:
         *(block.name for block in _TOKEN_BLOCKS),
     )
 
-    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str]) -> None:
+    def __init__(
+        self, lexicons: dict[str, Lexicon], without: Collection[str], encoder: "Encoder | None" = None
+    ) -> None:
+        self._encoder = encoder
+        self._context = encoder.width // 2 if encoder else 0
         self._lexicons = list(lexicons.values())
         self._sizes = np.array([*map(len, self._lexicons), _WORD_HASHES, len(COARSE_POS), 2])
         self._word_rows = RowCache(self._rows_of)
         self.blocks = []
         for lexicon_type, (group, values) in _LEXICON_GROUPS.items():
-            for column, (name, lexicon) in enumerate(lexicons.items()):
+            for column, (name, lexicon) in enumerate(lexicons.items(), self._context):
                 if lexicon.type == lexicon_type and group not in without:
                     width = values(lexicon, np.array([UNKNOWN])).shape[1]
                     self.blocks.append(Block(f"{group}:{name}", column, width, partial(values, lexicon)))
         self.blocks += [block for block in _TOKEN_BLOCKS if block.name not in without]
+        if encoder:
+            self.blocks.append(Block("encoder", slice(self._context), encoder.width, _in_context))
         self.width = sum(block.width for block in self.blocks)
 
     def __call__(self, tagged: TaggedTexts) -> TokenRows:
         rows = self._word_rows(tagged.words).take(tagged.word, axis=0)
         rows[:, _END_COLUMN] = tagged.ends_sentence
+        if self._encoder:
+            rows = np.hstack([self._encoder(tagged).view(_WIRE_TYPE), rows])
         return TokenRows(rows, tagged.bounds)
 
     def vectors(self, rows: Ints) -> Floats:
@@ -150,6 +165,8 @@ class TokenVectors:
 
     def distinct(self, rows: Ints) -> tuple[Ints, Ints]:
         """The different rows among these tokens, and each token's index into them."""
+        if self._encoder:
+            return rows, np.arange(len(rows))
         key, bound = np.zeros(len(rows), np.int64), 1
         for column, size in zip(rows.T, self._sizes.tolist(), strict=True):
             if bound * size >= 2**63:  # Renumber before the key, a number in mixed radix, overflows.
@@ -165,9 +182,10 @@ class TokenVectors:
 
     def decode(self, encoded: Sequence[str]) -> TokenRows:
         """The inverse of `encode`. Raises ValueError for anything that `encode` cannot have written."""
-        texts = [np.frombuffer(binascii.a2b_base64(e), _WIRE_TYPE).reshape(-1, len(self._sizes)) for e in encoded]
-        rows = np.concatenate(texts)
-        if ((rows < 0) | (rows >= self._sizes)).any():
+        columns = self._context + len(self._sizes)
+        texts = [np.frombuffer(binascii.a2b_base64(e), _WIRE_TYPE).reshape(-1, columns) for e in encoded]
+        context, listed = np.hsplit(rows := np.concatenate(texts), [self._context])
+        if ((listed < 0) | (listed >= self._sizes)).any() or not np.isfinite(_in_context(context)).all():
             raise ValueError("no such row")
         return TokenRows(rows, bounds_of([len(text) for text in texts]))
 

@@ -35,7 +35,12 @@ class Model:
         tags = TagStage(Tagger(archive.part("tagger")), text_field or recipe["field"])
         lexicons = {name: load_lexicon(archive.part(f"lexicon/{name}")) for name in recipe["lexicons"]}
         source_field = recipe["source_field"] and (source_field or recipe["source_field"])
-        self.stage = FeatureStage(recipe["shape"], tags, lexicons, recipe["without"], source_field)
+        encoder = None
+        if "encoder" in recipe:
+            from vaglio.features.encoder import Encoder
+
+            encoder = Encoder(archive.part("encoder"), recipe["encoder"])
+        self.stage = FeatureStage(recipe["shape"], tags, lexicons, recipe["without"], source_field, encoder)
         members = [section(archive.arrays, f"member{n}") for n in range(meta["members"])]
         module, name = _SCORERS[meta["learner"]]
         self.scorer: Scorer = getattr(import_module(module), name)(
@@ -66,7 +71,7 @@ def pack_model(
     training: Meta,
 ) -> Archive:
     """The tagger and lexicons go in whole, and their paths stay out: the model needs no other file."""
-    meta = {
+    meta: Meta = {
         "learner": learner.name,
         "settings": learner.settings(),
         "members": len(fitted.members),
@@ -83,6 +88,9 @@ def pack_model(
     }
     arrays = {"tagger": stage.tags.tagger.archive.content}
     arrays |= {f"lexicon/{name}": lexicon.archive.content for name, lexicon in stage.lexicons.items()}
+    if stage.encoder:
+        meta["recipe"]["encoder"] = Path(stage.encoder.name).name
+        arrays["encoder"] = stage.encoder.archive.content
     folders = {"shared": fitted.shared} | {f"member{n}": member.weights for n, member in enumerate(fitted.members)}
     arrays |= {f"{folder}/{name}": array for folder, weights in folders.items() for name, array in weights.items()}
     return Archive.pack(KIND, meta, arrays)

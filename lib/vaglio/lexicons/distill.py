@@ -1,7 +1,6 @@
 """Static word vectors from a pretrained encoder: each word is encoded alone, then the vectors are narrowed."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ from vaglio.progress import Progress, unreported
 from vaglio.tagging.spelling import MENTION, URL
 from vaglio.tagging.tagger import Tagger
 
-_BATCH = 256
 _MOST_PIECES = 32
 # Frequency lists leave out punctuation, most numbers, and what tweets are made of.
 _UNLISTED = (
@@ -67,23 +65,16 @@ def distill(
 
 
 def _encoded(words: list[str], encoder: str, progress: Progress) -> Floats:
-    """[words, the encoder's width]: the mean of the last layer. Words of one length go together, unpadded."""
-    from vaglio.pretrained import load_encoder, torch
+    """[words, the encoder's width]: the mean of the last layer."""
+    from vaglio.pretrained import load_encoder, states_of
 
     tokenizer, network = load_encoder(encoder)
     pieces = tokenizer(words, truncation=True, max_length=_MOST_PIECES)["input_ids"]
-    order = sorted(range(len(words)), key=lambda i: len(pieces[i]))
     vectors = np.empty((len(words), network.config.hidden_size), np.float32)
     done, total = 0, sum(map(len, pieces))
-    for length, group in groupby(order, key=lambda i: len(pieces[i])):
-        alike = list(group)
-        for start in range(0, len(alike), _BATCH):
-            batch = alike[start : start + _BATCH]
-            with torch.inference_mode():
-                states = network(input_ids=torch.tensor([pieces[i] for i in batch])).last_hidden_state
-            vectors[batch] = states.float().mean(dim=1).numpy()
-            done += length * len(batch)
-            progress(done / total)
+    for word, states in states_of(network, pieces):
+        vectors[word] = states.mean(axis=0)
+        progress((done := done + len(states)) / total)
     return vectors
 
 

@@ -44,6 +44,7 @@ class Texts:
     lexicons: dict[str, tuple[Lexicon, Ints]]
     """Each lexicon, with each word's row in it."""
     sources: "Texts | None" = None
+    encoder: Callable[[TaggedTexts], Array] | None = None
 
     def __len__(self) -> int:
         return len(self.tagged.bounds) - 1

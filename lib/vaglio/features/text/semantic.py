@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from vaglio.arrays import Bools, Floats, Ints, summarize_runs
+from vaglio.arrays import Bools, Floats, Ints, reduce_runs, summarize_runs
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hash_of, mixed, ngrams
 from vaglio.features.token_vectors import COARSE_POS
 from vaglio.lexicons.lexicon import UNKNOWN, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon
@@ -84,6 +84,14 @@ def word_embeddings_pooling(texts: Texts) -> Found:
         pooled[0] /= counts
         for part, values in zip(("mean", "maximum", "minimum"), pooled, strict=True):
             yield Numbers(_components(name, part, lexicon.width), values)
+
+
+def encoder_pooling(texts: Texts) -> Found:
+    """Not in the paper: the mean of the tokens' vectors in their context."""
+    if texts.encoder:
+        vectors = texts.encoder(texts.tagged).astype(np.float32)
+        means = reduce_runs(np.add, vectors, texts.tagged.bounds) / texts.lengths.clip(min=1)[:, None]
+        yield Numbers(_components("encoder", "average", vectors.shape[1]), means)
 
 
 def _pooled(functions: list[np.ufunc], texts: Texts, vectors: Floats, chosen: Bools) -> tuple[Floats, Floats]:

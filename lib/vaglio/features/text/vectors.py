@@ -51,6 +51,7 @@ NUMBER_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "unsupported-words": support.unsupported_words,
     "unsupported-sentences": support.unsupported_sentences,
     "unsupported-meaning": support.unsupported_meaning,
+    "encoder": semantic.encoder_pooling,
 }
 PAIR_GROUPS = tuple(group for group in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if group.startswith("unsupported-"))
 """Those that need a source."""
@@ -89,12 +90,21 @@ class TextRows:
 
 
 class TextVectors:
-    GROUPS: ClassVar[tuple[str, ...]] = tuple(dict.fromkeys((*PRESENCE_GROUPS, *NUMBER_GROUPS, *_FAMILIES)))
+    GROUPS: ClassVar[tuple[str, ...]] = tuple(
+        name for name in PRESENCE_GROUPS | NUMBER_GROUPS | _FAMILIES if name != "encoder"
+    )
 
-    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool = False) -> None:
+    def __init__(
+        self,
+        lexicons: dict[str, Lexicon],
+        without: Collection[str],
+        paired: bool = False,
+        encoder: Callable[[TaggedTexts], Array] | None = None,
+    ) -> None:
+        self._encoder = encoder
         self._lexicons = lexicons
         dropped = {*without, *(group for name in without for group in _FAMILIES.get(name, ()))}
-        dropped.update(() if paired else PAIR_GROUPS)
+        dropped.update(() if paired else PAIR_GROUPS, () if encoder else ["encoder"])
         self._groups = {name: find for name, find in (PRESENCE_GROUPS | NUMBER_GROUPS).items() if name not in dropped}
         self._facts = RowCache(facts_of)
         self._rows = RowCache(self._rows_of)
@@ -167,7 +177,7 @@ class TextVectors:
         rows = self._rows(tagged.words)
         lexicons = {name: (lexicon, rows[:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
         sources = self._texts(tagged.sources.tagged) if tagged.sources else None
-        return Texts(tagged, self._facts(tagged.words), lexicons, sources)
+        return Texts(tagged, self._facts(tagged.words), lexicons, sources, self._encoder)
 
     def _rows_of(self, words: list[Word]) -> Ints:
         return find_in_each(list(self._lexicons.values()), words)

@@ -13,7 +13,7 @@ from vaglio.learning.bilstm.packed import Entering, NumpyOperations, by_gate, pr
 from vaglio.learning.learner import Weights
 from vaglio.records.labels import LabelSet
 
-_TOKENS_AT_ONCE = 200_000
+_NUMBERS_AT_ONCE = 50_000_000
 _RUNS_AT_ONCE = 192
 """Enough that numpy's cost for each call is small, and so few that a step fits the processor's cache."""
 
@@ -34,7 +34,7 @@ class BiLstmScorer:
     def __call__(self, features: TokenRows) -> Floats:
         members, width = self._shape
         scores = np.empty((len(features), members * width), np.float32)
-        for texts in blocks_of(features.lengths + 1, _TOKENS_AT_ONCE):
+        for texts in blocks_of(features.lengths + 1, _NUMBERS_AT_ONCE // max(256, self._extractor.width)):
             scores[texts] = self._scores(features.take(texts))
         return scores.reshape(len(features), members, width).swapaxes(0, 1)
 

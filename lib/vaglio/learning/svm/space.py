@@ -23,6 +23,7 @@ _OTHER_GROUP_LENGTH = 0.2
 _VECTOR_LENGTH = 0.4
 _SCALARS_LENGTH = 0.3
 _PAIR_LENGTH = 1.0
+_ENCODER_LENGTH = 0.8
 _MOST_FEATURES = 200_000
 _SAMPLE = 20_000
 _POOLING = "embeddings-pooling"
@@ -63,7 +64,7 @@ class Space:
 
         groups = np.array([group for group, _ in extractor.number_names], str)
         is_mean = np.array([" mean[" in name for _, name in extractor.number_names], bool)
-        is_scalar = ~np.isin(groups, ("embeddings", _POOLING))
+        is_scalar = ~np.isin(groups, ("embeddings", _POOLING, "encoder"))
         numbers = _squashed(features.numbers[:: 1 + len(features) // _SAMPLE], is_scalar)
         spread = numbers.std(axis=0)
         scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * ~np.isin(groups, ignored)
@@ -73,6 +74,7 @@ class Space:
             (of_pair, _PAIR_LENGTH),
             (groups == "embeddings", _VECTOR_LENGTH),
             (is_mean, _VECTOR_LENGTH),
+            (groups == "encoder", _ENCODER_LENGTH),
             ((groups == _POOLING) & ~is_mean, _VECTOR_LENGTH),
         ):
             scale[block] *= length / max(float(np.linalg.norm((spread * scale)[block])), 1e-3)

@@ -1,0 +1,123 @@
+"""`--encoder`: each token's vector in its context, from a frozen pretrained encoder. Needs the `[encoder]` extra."""
+
+import re
+import tempfile
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+from vaglio.archive import Archive
+from vaglio.arrays import Array, Ints, bounds_of, cut_runs
+from vaglio.errors import VaglioError
+from vaglio.pretrained import load_encoder, load_settings, states_of, torch
+from vaglio.tagging.spelling import normalize
+from vaglio.tagging.tokens import TaggedTexts
+
+KIND = "encoder"
+_FILES = ("config.json", "model.safetensors", "tokenizer.json")
+_DEPTH = 2 / 3
+"""The last layers are given over to the task of pretraining, and say less about the text."""
+_LONGEST_WINDOW = 250
+_TYPICAL, _LARGEST = 0.35, 2.5
+_PLAIN_WORD = re.compile(r"[a-z][\w-]*").fullmatch
+
+
+class Encoder:
+    """It is stored as Hugging Face's own files, which later releases of that library will still read."""
+
+    def __init__(self, archive: Archive, name: str) -> None:
+        self.archive = archive
+        self.name = name
+        torch.set_num_threads(1)  # The cores go to whole batches, and a pool of threads does not survive a fork.
+        with tempfile.TemporaryDirectory(prefix="vaglio-") as folder:
+            for file in _FILES:
+                content = archive.arrays[file].data
+                Path(folder, file).write_bytes(_plain_settings(content) if file == "config.json" else content)
+            self._tokenizer, self._network = load_encoder(folder, stored=True)
+        self.width: int = self._network.config.hidden_size
+
+    @classmethod
+    def pretrained(cls, name: str) -> Self:
+        layers = getattr(load_settings(name), "num_hidden_layers", 1)
+        tokenizer, network = load_encoder(name, num_hidden_layers=max(1, round(_DEPTH * layers)))
+        if network.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
+            raise VaglioError(f"{name}: not an encoder with a tokenizer.json; choose one like BERT or XLM-RoBERTa")
+        network.pooler = None  # It is not used, and where a checkpoint lacks it, it is random.
+        with tempfile.TemporaryDirectory(prefix="vaglio-") as folder:
+            network.half().save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+            arrays = {file: np.fromfile(Path(folder, file), np.uint8) for file in _FILES}
+        sample = tokenizer("a", return_special_tokens_mask=True)
+        first = sample["special_tokens_mask"].index(0)
+        last = len(sample["input_ids"]) - sample["special_tokens_mask"][::-1].index(0)
+        meta = {
+            "around": [sample["input_ids"][:first], sample["input_ids"][last:]],
+            "window": min(_LONGEST_WINDOW, getattr(network.config, "max_position_embeddings", 512) - 6),
+        }
+        return cls(Archive.pack(KIND, meta, arrays), _full_name(name))
+
+    def is_named(self, name: str) -> bool:
+        return _full_name(name) == self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.archive, self.name)
+
+    def __call__(self, tagged: TaggedTexts) -> Array:
+        """[tokens, width] float16: the mean over each token's pieces. A long text is read in windows."""
+        sums = np.zeros((len(tagged.word), self.width), np.float32)
+        if not len(sums):
+            return sums.astype(np.float16)
+        pieces, token, bounds = self._pieces(tagged)
+        before, after = self.archive.meta["around"]
+        windows = [slice(*pair) for pair in pairwise(cut_runs(bounds, self.archive.meta["window"]).tolist())]
+        for number, states in states_of(self._network, [before + pieces[window] + after for window in windows]):
+            owners = token[windows[number]]
+            starts = np.flatnonzero(np.diff(owners, prepend=-1))
+            sums[owners[starts]] += np.add.reduceat(states[len(before) : len(states) - len(after)], starts)
+        # A few components are far larger than the rest, so the scale comes from the median, and they are clipped.
+        sums *= _TYPICAL / np.median(np.abs(sums), axis=1, keepdims=True).clip(min=1e-6)
+        return sums.clip(-_LARGEST, _LARGEST).astype(np.float16)
+
+    def _pieces(self, tagged: TaggedTexts) -> tuple[list[int], Ints, Ints]:
+        """The encoder's pieces end to end, the token of each, and their bounds by text.
+
+        The texts are spelled again from their tokens, so that ways of typing make no difference.
+        """
+        typed = np.array([len(word.form) for word in tagged.words])[tagged.word]
+        spaced = np.append(False, tagged.start[1:] > (tagged.start + typed)[:-1])
+        spaced[tagged.bounds[tagged.bounds < len(spaced)]] = False
+        forms = [normalize(word.form) for word in tagged.words]
+        spelled = [" " * space + forms[n] for space, n in zip(spaced.tolist(), tagged.word.tolist(), strict=True)]
+        edges = bounds_of(list(map(len, spelled)))
+        texts = ["".join(spelled[start:end]) for start, end in pairwise(tagged.bounds.tolist())]
+        split = self._tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        counts = list(map(len, split["input_ids"]))
+        starts = np.array([start for start, _ in chain.from_iterable(split["offset_mapping"])], np.int64)
+        token = edges.searchsorted(starts + np.repeat(edges[tagged.bounds[:-1]], counts), "right") - 1
+        last = np.repeat(tagged.bounds[1:] - 1, counts)
+        return list(chain.from_iterable(split["input_ids"])), np.minimum(token, last), bounds_of(counts)
+
+
+def _full_name(name: str) -> str:
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def _plain_settings(content: memoryview) -> bytes:
+    """Numbers and plain words only: other settings can name code, and the model may be a stranger's."""
+
+    def is_plain(value: object) -> bool:
+        if isinstance(value, dict | list):
+            return all(map(is_plain, value.values() if isinstance(value, dict) else value))
+        return not isinstance(value, str) or bool(_PLAIN_WORD(value))
+
+    settings = orjson.loads(content).items()
+    return orjson.dumps(
+        {
+            key: value
+            for key, value in settings
+            if is_plain(value) and not re.search("^_|implementation|quant|auto", key)
+        }
+    )
