@@ -1,5 +1,6 @@
 """`vaglio NAME ...`, for people whose PATH already has a `tag`."""
 
+import signal
 import sys
 from importlib import import_module
 
@@ -12,7 +13,9 @@ def main() -> None:
     if name in COMMANDS:
         del sys.argv[1]
         import_module(f"vaglio_tools.{name.replace('-', '_')}").main()
-    elif name == "--completion":
+        return
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So that `| head` ends it quietly.
+    if name == "--completion":
         _print_completion(" ".join(sys.argv[2:]))
     elif name == "--version":
         print(f"vaglio {__version__}")
