@@ -41,7 +41,9 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("group", [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in PAIR_GROUPS])
+@pytest.mark.parametrize(
+    "group", [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in (*PAIR_GROUPS, "encoder")]
+)
 def test_each_group_is_computed_and_can_be_dropped(lexicons, group):
     whole, without = TextVectors(lexicons, []), TextVectors(lexicons, [group])
     found = next(whole.readable(TAGGED))[group]

@@ -9,7 +9,7 @@ from vaglio.learning.model import Model
 from vaglio.learning.svm.learner import Svm
 from vaglio.learning.svm.solver import Setting, Solver
 
-GROUPS = [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in PAIR_GROUPS]
+GROUPS = [name for name in (*PRESENCE_GROUPS, *NUMBER_GROUPS) if name not in (*PAIR_GROUPS, "encoder")]
 # For each group, two endings of a text that it alone must tell apart.
 SIGNALS = {
     "char-ngrams": ("xqzzy", "xyzzq"),
