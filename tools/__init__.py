@@ -12,6 +12,7 @@ COMMANDS = {
     "featurize": "add the features that a trainer learns from",
     "train-svm": "train an ensemble of linear SVMs, and write out-of-fold predictions",
     "train-bilstm": "train an ensemble of Bi-LSTMs, and write out-of-fold predictions",
+    "train-encoder": "fine-tune a pretrained encoder, and write out-of-fold predictions",
     "predict": "classify raw text with trained models",
     "llm-judge": "ask an LLM for the factual errors of summaries, or for the labels of any rubric",
     "vote": "combine predictions from several models or files",

@@ -44,7 +44,8 @@ def featurize(
     streams.prepare(output, [source.rejects, *featurizing.resources])
     with source.records() as stream:
         stage = FeatureStage.choose("2d" if two_d else "3d", featurizing.feature_options(), stream.first())
-        streams.write(stream.map(partial(stage, readable=readable), stage.check_texts), output)
+        work = partial(stage, readable=readable)
+        streams.write(stream.map(work, stage.check_texts, slow=stage.encoder is not None), output)
 
 
 def main() -> None:

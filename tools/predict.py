@@ -61,8 +61,9 @@ def predict(
     streams.spare_inputs(source.rejects, model)
     models = [Model.open(path, text_field, source_field) for path in model]
     stage = PredictStage(models, members=members, explain=explain)
+    slow = explain or any(each.stage.encoder for each in models)
     with source.records() as stream:
-        streams.write(stream.map(stage, stage.check), output)
+        streams.write(stream.map(stage, stage.check, slow=slow), output)
 
 
 def main() -> None:

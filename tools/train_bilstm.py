@@ -1,6 +1,5 @@
 """The `train-bilstm` command."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +8,7 @@ from vaglio.errors import UsageError
 from vaglio_tools.common.options import Featurizing
 from vaglio_tools.common.running import command, new_app, run
 from vaglio_tools.common.streams import HeavyInput
-from vaglio_tools.common.trainer import Training, train
+from vaglio_tools.common.trainer import Aux, BatchSize, Training, train
 
 app = new_app()
 
@@ -27,18 +26,12 @@ def train_bilstm(
         typer.Option("--hierarchical", help="Read tokens into sentences, and sentences into the document."),
     ] = False,
     task_lstm: Annotated[bool, typer.Option("--task-lstm", help="A further Bi-LSTM for each label.")] = False,
-    aux: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Another labelled set, learned as extra tasks; repeat it."),
-    ] = None,
+    aux: Aux = None,
     units: Annotated[int, typer.Option(min=1, max=1024, metavar="N", help="Of each LSTM, in each direction.")] = 64,
     epochs: Annotated[
         int, typer.Option(min=1, metavar="N", help="At most; early stopping usually ends it sooner.")
     ] = 40,
-    batch_size: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Texts a step. By default 16 to 128, by the size of the set."),
-    ] = None,
+    batch_size: BatchSize = None,
     learning_rate: Annotated[float, typer.Option(min=1e-6, max=1, metavar="RATE", help="Of the optimizer.")] = 0.003,
     training: Training,
     featurizing: Featurizing,
@@ -61,13 +54,8 @@ def train_bilstm(
         raise UsageError("--mtl and --stl exclude each other; keep one")
     architecture = Architecture(units, layers, hierarchical, task_lstm, stl)
     options = BiLstmOptions(architecture, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
-    train(
-        BiLstm(options.as_in_the_paper() if training.paper else options),
-        source,
-        featurizing,
-        training,
-        aux or [],
-    )
+    learner = BiLstm(options.as_in_the_paper() if training.paper else options)
+    train(learner, featurizing.continuing(learner.shape), source, training, featurizing.resources, aux or [])
 
 
 def main() -> None:

@@ -44,7 +44,8 @@ def train_svm(
     from vaglio.learning.svm.learner import Svm
 
     svm = Svm(c, weighting, balance)
-    train(svm.as_in_the_paper() if training.paper else svm, source, featurizing, training, aux=[])
+    learner = svm.as_in_the_paper() if training.paper else svm
+    train(learner, featurizing.continuing(learner.shape), source, training, featurizing.resources, aux=[])
 
 
 def main() -> None:

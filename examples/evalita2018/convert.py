@@ -5,6 +5,7 @@ import random
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +45,26 @@ def without(*files: str) -> Records:
     """The records that share neither id nor wording with one in the files."""
 
     def keys(record: dict[str, Any]) -> set[str]:
-        return {record["id"], re.sub(r"http\S+|\W", "", record["text"].lower())}
+        wording = re.sub(r"http\S+|\W", "", record["text"].lower())
+        return {wording, record.get("id", wording)}
 
     lines = (line for file in files for line in Path(file).read_bytes().splitlines())
     taken = set().union(*map(keys, _records(lines)))
     return (record for record in _records(sys.stdin) if taken.isdisjoint(keys(record)))
+
+
+def held_out(file: str) -> Records:
+    """The records in the places where a trainer's output has a prediction."""
+    pairs = zip(_records(sys.stdin), _records(Path(file).read_bytes().splitlines()), strict=True)
+    return (record for record, trained in pairs if "pred" in trained)
+
+
+def sentences() -> Records:
+    """Each sentence of tagged records."""
+    for record in _records(sys.stdin):
+        tokens = record["tokens"]
+        starts = [tokens["start"][tokens["sent"].index(number)] for number in dict.fromkeys(tokens["sent"])]
+        yield from ({"text": record["text"][start:end].strip()} for start, end in pairwise([*starts, None]))
 
 
 def guess() -> Records:
@@ -65,5 +81,7 @@ def _records(lines: Iterable[str | bytes]) -> Records:
 
 if __name__ == "__main__":
     sys.stdin.reconfigure(encoding="utf-8")
-    filters = {function.__name__: function for function in (gxg, sentipolc, head, votes, without, guess)}
+    filters = {
+        function.__name__: function for function in (gxg, sentipolc, head, votes, without, held_out, sentences, guess)
+    }
     sys.stdout.writelines(json.dumps(record) + "\n" for record in filters[sys.argv[1]](*sys.argv[2:]))

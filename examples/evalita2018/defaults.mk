@@ -7,21 +7,20 @@ both = \
     $(call rule,defaults/$1.score,predict -m $(WORK)/defaults/$1.svm.model -m $(WORK)/defaults/$1.bilstm.model $3 \
         | score --task $4)
 
+TASKS := absita ironita sentipolc
+OPTIONS_absita := $(ABSITA_IMPLIES)
+OPTIONS_ironita := --implies sarcasm=irony
 ENCODER ?= FacebookAI/xlm-roberta-base
-official = \
-    $(call both,$1,$2 $(WORK)/$1/test/train.jsonl,$(WORK)/$1/test/eval.jsonl,$1) \
-    $(call both,$1-encoder,$2 --encoder $(ENCODER) $(WORK)/$1/test/train.jsonl,$(WORK)/$1/test/eval.jsonl,$1)
 
-$(call official,absita,$(ABSITA_IMPLIES))
-$(call official,ironita,--implies sarcasm=irony)
-$(call official,sentipolc,)
+official = $(call both,$1$2,$(OPTIONS_$1) $3 $(WORK)/$1/test/train.jsonl,$(WORK)/$1/test/eval.jsonl,$1)
+$(foreach task,$(TASKS),$(call official,$(task)) $(call official,$(task),-encoder,--encoder $(ENCODER)))
 $(foreach genre,$(GENRES), \
     $(call both,gxg-in.$(genre),$(call gxg_own,test,$(genre)),$(call gxg_eval,test,$(genre)),gxg) \
     $(call both,gxg-cross.$(genre),$(call gxg_others,test,$(genre)),$(call gxg_eval,test,$(genre)),gxg))
 
 .PHONY: defaults encoder
-defaults: $(patsubst %,$(WORK)/defaults/%.score,absita ironita sentipolc $(GENRES:%=gxg-in.%) $(GENRES:%=gxg-cross.%))
+defaults: $(patsubst %,$(WORK)/defaults/%.score,$(TASKS) $(GENRES:%=gxg-in.%) $(GENRES:%=gxg-cross.%))
 	@python3 report.py $(WORK) defaults
 
-encoder: $(patsubst %,$(WORK)/defaults/%-encoder.score,absita ironita sentipolc)
+encoder: $(TASKS:%=$(WORK)/defaults/%-encoder.score)
 	@python3 report.py $(WORK) defaults

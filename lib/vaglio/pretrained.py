@@ -3,22 +3,31 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby, islice
+from functools import partial
 from typing import Any
 
-from vaglio.arrays import Floats
+import numpy as np
+
+from vaglio.arrays import Floats, Ints, blocks_of
 from vaglio.errors import VaglioError, needs_extra
 
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+# oneDNN keeps compiled code for each shape of batch, and a thousand of those would fragment the memory.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 with needs_extra("encoder"):
     import torch
     import transformers
 
-__all__ = ["load_encoder", "load_settings", "states_of", "torch"]
+__all__ = [
+    "Tensor", "accelerator", "batches_of", "last_layer", "load_encoder", "load_settings", "lower_precision",
+    "quicken", "states_of", "torch",
+]  # fmt: skip
 
-_PIECES_AT_ONCE = 2048
+Tensor = Any
+_PIECES_AT_ONCE = 768
 
 
 def load_settings(name: str) -> Any:
@@ -26,7 +35,7 @@ def load_settings(name: str) -> Any:
         return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
 
 
-def load_encoder(name: str, *, stored: bool = False, **settings: int) -> tuple[Any, Any]:
+def load_encoder(name: str, *, stored: bool = False, **settings: Any) -> tuple[Any, Any]:
     """The tokenizer and the network, ready to run. A `stored` tokenizer is all in its tokenizer.json."""
     with _explaining(name):
         if stored:
@@ -34,17 +43,61 @@ def load_encoder(name: str, *, stored: bool = False, **settings: int) -> tuple[A
         else:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         network = transformers.AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32, **settings)
-        return tokenizer, network.eval()
+    network.pooler = None  # It is not used, and where a checkpoint lacks it, it is random.
+    return tokenizer, network.eval()
+
+
+def quicken(network: Any) -> None:
+    """Leave the network's products to oneDNN, after which it can score but not learn.
+
+    PyTorch's default library has fast kernels for Intel's processors alone, and is half as fast on AMD's.
+    """
+    for layer in network.modules() if torch.backends.mkldnn.is_available() else ():
+        if type(layer) is torch.nn.Linear and "forward" not in vars(layer):
+            kernel = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), _PIECES_AT_ONCE)
+            layer.forward = partial(_product, kernel, layer.bias)
+
+
+def _product(kernel: Tensor, bias: Tensor, values: Tensor) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(values, kernel, bias, "none", [], "")
+
+
+def accelerator() -> Any:
+    """The device of a GPU, or None."""
+    return torch.accelerator.current_accelerator(check_available=True)
+
+
+def lower_precision(device: Any) -> Any:
+    """A context for training in bfloat16, on a device that is faster at it."""
+    if device.type == "cpu":
+        native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    else:
+        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def batches_of(sequences: Sequence[list[int]]) -> list[Ints]:
+    """The sequences' numbers, with those of like length together, so that little is padded."""
+    lengths = np.array(list(map(len, sequences)), np.int64)
+    order = np.argsort(lengths, kind="stable")
+    return [order[block] for block in blocks_of(lengths[order], _PIECES_AT_ONCE)]
+
+
+def last_layer(network: Any, sequences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+    """[sequences, longest, width], and [sequences, longest] of whether a place holds a piece."""
+    longest, padding = max(map(len, sequences)), network.config.pad_token_id or 0
+    pieces = torch.tensor([sequence + [padding] * (longest - len(sequence)) for sequence in sequences])
+    present = (torch.arange(longest) < torch.tensor(list(map(len, sequences)))[:, None]).to(network.device)
+    return network(input_ids=pieces.to(network.device), attention_mask=present.long()).last_hidden_state, present
 
 
 def states_of(network: Any, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:
-    """Each sequence's number and its last layer, [pieces, width]. Those of one length go together, unpadded."""
-    order = sorted(range(len(sequences)), key=lambda n: len(sequences[n]))
-    for length, alike in groupby(order, key=lambda n: len(sequences[n])):
-        while batch := list(islice(alike, 1 + _PIECES_AT_ONCE // length)):
-            with torch.inference_mode():
-                states = network(input_ids=torch.tensor([sequences[n] for n in batch])).last_hidden_state
-            yield from zip(batch, states.numpy(), strict=True)
+    """Each sequence's number and its last layer, [pieces, width]."""
+    quicken(network)
+    for batch in batches_of(sequences):
+        with torch.inference_mode():
+            states, _ = last_layer(network, [sequences[n] for n in batch])
+        yield from ((n, own[: len(sequences[n])]) for n, own in zip(batch.tolist(), states.numpy(), strict=True))
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """The options of the early stages. A later command takes them too, since it runs those stages when it must."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +11,8 @@ import typer
 from vaglio.errors import UsageError
 
 if TYPE_CHECKING:
-    from vaglio.features.stage import FeatureOptions
+    from vaglio.features.stage import FeatureOptions, FeatureStage, Shape
+    from vaglio.records.jsonl import Record
     from vaglio.tagging.stage import TagOptions
 
 TextField = Annotated[str | None, typer.Option(metavar="NAME", help="The field that holds the text. By default, text.")]
@@ -31,6 +34,10 @@ class Tagging:
         from vaglio.tagging.stage import TagOptions
 
         return TagOptions(self.lang and self.lang.lower(), self.tagger, self.text_field)
+
+    @property
+    def resources(self) -> list[Path | None]:
+        return [self.tagger]
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,14 @@ class Featurizing(Tagging):
             self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()), self.source_field, self.encoder
         )
 
+    def continuing(self, shape: "Shape") -> Callable[["Record"], "FeatureStage"]:
+        from vaglio.features.stage import FeatureStage
+
+        return partial(FeatureStage.continuing, shape, self.feature_options())
+
     @property
     def resources(self) -> list[Path | None]:
-        return [self.tagger, *map(Path, self.lexicon or ())]
+        return [*super().resources, *map(Path, self.lexicon or ())]
 
 
 def comma_separated(values: list[str] | None) -> tuple[str, ...]:

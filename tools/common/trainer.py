@@ -1,6 +1,7 @@
 """What the trainers share: their options, and the way from records to a saved model."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,12 +10,21 @@ import typer
 
 from vaglio.errors import UsageError
 from vaglio_tools.common import streams, terminal
-from vaglio_tools.common.options import Featurizing, Implies
+from vaglio_tools.common.options import Implies
 from vaglio_tools.common.streams import Input, Saved, Seed
 
 if TYPE_CHECKING:
+    from vaglio.features.stage import Stage
     from vaglio.learning.learner import Learner
     from vaglio.learning.training import Trained
+    from vaglio.records.jsonl import Record
+
+Aux = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Another labelled set, learned as extra tasks; repeat it.")
+]
+BatchSize = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Texts a step. By default 16 to 128, by the size of the set.")
+]
 
 
 def _load_config(context: typer.Context, path: Path | None) -> Path | None:
@@ -69,9 +79,16 @@ class Training:
     ] = None
 
 
-def train(learner: "Learner", source: Input, featurizing: Featurizing, training: Training, aux: list[Path]) -> None:
+def train(
+    learner: "Learner",
+    stage_for: Callable[["Record"], "Stage"],
+    source: Input,
+    training: Training,
+    resources: list[Path | None],
+    aux: list[Path],
+) -> None:
+    """`stage_for` gets the first record, which shows what earlier commands did."""
     from vaglio import files
-    from vaglio.features.stage import FeatureStage
     from vaglio.learning import training as shared
     from vaglio.learning.dataset import read_dataset
     from vaglio.records.implications import normalized
@@ -82,18 +99,16 @@ def train(learner: "Learner", source: Input, featurizing: Featurizing, training:
         training.folds, training.seed, implies, training.paper, training.group, training.teacher
     )
     files.check_readable(aux)
-    streams.prepare_to_save(
-        training.output, [*source.paths, source.rejects, training.config, *aux, *featurizing.resources]
-    )
-    with source.records() as stream:
-        stage = FeatureStage.continuing(learner.shape, featurizing.feature_options(), stream.first())
-        options = replace(options, group=options.group or stage.source_field)
-        dataset = read_dataset(stream, stage, teacher=options.teacher, group=options.group)
-        extras = [
-            read_dataset(RecordStream([path], workers=stream.workers), stage, group=options.group) for path in aux
-        ]
-    with source.workers() as workers, terminal.progress_bar("training") as progress:
-        trained = shared.train(learner, stage, dataset, options, aux=extras, workers=workers, progress=progress)
+    streams.prepare_to_save(training.output, [*source.paths, source.rejects, training.config, *aux, *resources])
+    with source.workers() as workers:
+        with source.bad_lines() as rejects:
+            stream = RecordStream(source.paths, workers=workers, rejects=rejects)
+            stage = stage_for(stream.first())
+            options = replace(options, group=options.group or stage.source_field)
+            dataset = read_dataset(stream, stage, teacher=options.teacher, group=options.group)
+            extras = [read_dataset(RecordStream([path], workers=workers), stage, group=options.group) for path in aux]
+        with terminal.progress_bar("training") as progress:
+            trained = shared.train(learner, stage, dataset, options, aux=extras, workers=workers, progress=progress)
     streams.save(trained.model, training.output, learner.name)
     if sys.stdout.isatty():
         _show_scores(trained)

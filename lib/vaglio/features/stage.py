@@ -13,6 +13,7 @@ from vaglio.arrays import Ints, distinct
 from vaglio.bundled import Reference
 from vaglio.errors import BadRecordError, UsageError, VaglioError
 from vaglio.features.token_vectors import TokenVectors
+from vaglio.features.windows import WindowStage
 from vaglio.lexicons import lexicon
 from vaglio.lexicons.lexicon import Lexicon
 from vaglio.records import jsonl
@@ -105,6 +106,13 @@ class FeatureStage:
     def choose(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
         """The stage that the options ask for. The tagger and the text field follow `first` unless they are set."""
         tags = TagStage.choose(options.tagging, first)
+        return cls(
+            shape, tags, *cls._ingredients(shape, options, tags), options.source_field, _pretrained(options.encoder)
+        )
+
+    @staticmethod
+    def _ingredients(shape: Shape, options: FeatureOptions, tags: TagStage) -> tuple[dict[str, Lexicon], list[str]]:
+        """The lexicons that are kept, and the groups that are dropped."""
         lexicons = _open_lexicons(options.lexicons or (BUNDLED,), tags.tagger.language)
         groups = _extractor(shape, {}, (), paired=False).GROUPS
         without = [name.strip() for names in options.without for name in names.split(",")]
@@ -114,8 +122,7 @@ class FeatureStage:
                     f"--without {name}: no such group or lexicon; choose from {', '.join((*groups, *lexicons))}"
                 )
         kept = {name: found for name, found in lexicons.items() if name not in without}
-        dropped = [name for name in without if name in groups]
-        return cls(shape, tags, kept, dropped, options.source_field, _pretrained(options.encoder))
+        return kept, [name for name in without if name in groups]
 
     @classmethod
     def continuing(cls, shape: Shape, options: FeatureOptions, first: Record) -> Self:
@@ -162,14 +169,8 @@ class FeatureStage:
             return False
         if not (options.lexicons or options.without):
             return True
-        same_tagging = TagOptions(None, self.tags.reference.location, self.tags.text_field)
-        completed = replace(
-            options,
-            tagging=same_tagging,
-            source_field=self.source_field,
-            encoder=self.encoder.name if self.encoder else None,
-        )
-        return self.choose(self.shape, completed, {}).digest == self.digest
+        ingredients = self._ingredients(self.shape, options, self.tags)
+        return FeatureStage(self.shape, self.tags, *ingredients, self.source_field, self.encoder).digest == self.digest
 
     def recipe(self) -> dict[str, Any]:
         return {
@@ -222,6 +223,10 @@ class FeatureStage:
 
     def _text_digest(self, record: Record) -> str:
         return "".join(text_digest(record[name]) for name in (self.tags.text_field, self.source_field) if name)
+
+
+Stage = FeatureStage | WindowStage
+"""What a trainer or a model makes its features with."""
 
 
 def _recipe_of(record: Record) -> dict[str, Any] | None:

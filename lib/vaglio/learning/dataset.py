@@ -10,7 +10,7 @@ import xxhash
 
 from vaglio.arrays import Array, Floats
 from vaglio.errors import VaglioError
-from vaglio.features.stage import Features, FeatureStage
+from vaglio.features.stage import Features, Stage
 from vaglio.learning.folds import wording_key
 from vaglio.records import jsonl
 from vaglio.records.columns import GoldColumns, PredictionColumns, merged
@@ -43,13 +43,12 @@ class _Part(NamedTuple):
     places: Places
 
 
-def read_dataset(
-    stream: RecordStream, stage: FeatureStage, *, teacher: bool = False, group: str | None = None
-) -> Dataset:
+def read_dataset(stream: RecordStream, stage: Stage, *, teacher: bool = False, group: str | None = None) -> Dataset:
     """With `teacher`, an incoming prediction fills in each label that is not annotated."""
     gold, lessons = GoldColumns(), PredictionColumns()
     lines, features, keys = [], [], []
-    for part in stream.map(partial(_read_batch, stage, teacher, group), partial(_check, stage, teacher)):
+    read, check = partial(_read_batch, stage, teacher, group), partial(_check, stage, teacher)
+    for part in stream.map(read, check, slow=stage.encoder is not None):
         gold.add(part.golds, part.places)
         lessons.add(part.lessons, part.places)
         lines += part.lines
@@ -73,14 +72,14 @@ def read_dataset(
     return Dataset(lines, type(features[0]).concatenate(features), labels, targets, np.concatenate(keys))
 
 
-def _check(stage: FeatureStage, teacher: bool, record: Record) -> None:
+def _check(stage: Stage, teacher: bool, record: Record) -> None:
     stage.check(record)
     gold_of(record)
     if teacher:
         prediction_of(record)
 
 
-def _read_batch(stage: FeatureStage, teacher: bool, group: str | None, batch: Batch) -> _Part:
+def _read_batch(stage: Stage, teacher: bool, group: str | None, batch: Batch) -> _Part:
     records = batch.records
     features = stage.features(records)
     lessons = list(map(prediction_of, records)) if teacher else []

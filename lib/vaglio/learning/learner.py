@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from vaglio.archive import Meta
+from vaglio.archive import Archive, Meta
 from vaglio.arrays import Array, Floats, Ints
-from vaglio.features.stage import Shape
 from vaglio.learning.folds import Split
 from vaglio.progress import Progress
 from vaglio.records.labels import LabelSet
@@ -38,15 +37,22 @@ class Member:
     held_out_scores: Floats  # [held_out, labels.width]
 
 
+class Soup(NamedTuple):
+    """The mean of the members' weights, which a model keeps in their place."""
+
+    weights: Weights
+    encoder: Archive
+
+
 class Fitted(NamedTuple):
     members: list[Member]
     shared: Weights
     """What all members use, and no label has shaped."""
+    soup: Soup | None = None
 
 
 class Learner(Protocol):
     name: ClassVar[str]
-    shape: ClassVar[Shape]
 
     def settings(self) -> Meta:
         """What its `Scorer` is made with."""

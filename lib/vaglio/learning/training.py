@@ -9,7 +9,7 @@ import numpy as np
 from vaglio.archive import Archive
 from vaglio.arrays import Array, Floats, Ints
 from vaglio.errors import UsageError
-from vaglio.features.stage import FeatureStage
+from vaglio.features.stage import Stage
 from vaglio.learning.dataset import Dataset
 from vaglio.learning.decision import Decision
 from vaglio.learning.folds import Split, group_keys, make_splits
@@ -73,7 +73,7 @@ class Trained:
 
 def train(
     learner: Learner,
-    stage: FeatureStage,
+    stage: Stage,
     dataset: Dataset,
     options: TrainingOptions,
     *,

@@ -13,6 +13,7 @@ from vaglio import files, limits
 _CHUNK_BYTES = 1 << 18
 _FIRST_CHUNK_BYTES = 1 << 14
 """The first chunk is worked on before any workers start, so it is small."""
+_SMALL_CHUNK_BYTES = 1 << 15
 _PATIENCE_SECONDS = 0.05
 
 
@@ -28,6 +29,14 @@ class Chunk:
     def lines(self) -> Iterator[tuple[int, bytes]]:
         # Only a line feed ends a line: U+2028 and U+0085 may stand unescaped in a JSON string.
         return enumerate(self.data.split(b"\n"), self.first_line)
+
+    def cut_small(self) -> Iterator["Chunk"]:
+        """For slow work, so that a few hundred texts already keep several workers busy."""
+        start, line = 0, self.first_line
+        while (end := self.data.find(b"\n", start + _SMALL_CHUNK_BYTES)) >= 0:
+            yield Chunk(self.source, line, self.data[start:end], more_waiting=True)
+            start, line = end + 1, line + self.data.count(b"\n", start, end + 1)
+        yield Chunk(self.source, line, self.data[start:], self.more_waiting)
 
 
 def read_chunks(paths: Sequence[Path]) -> Iterator[Chunk]:

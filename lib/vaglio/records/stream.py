@@ -69,12 +69,11 @@ class RecordStream:
         self._chunks = chain(seen, self._chunks)
         return found[0] if found else {}
 
-    def map(self, work: Callable[[Batch], Result], check: Check) -> Iterator[Result]:
+    def map(self, work: Callable[[Batch], Result], check: Check, *, slow: bool = False) -> Iterator[Result]:
         """`work` on each batch of the records that pass `check`, in order. It may run in other processes."""
         task = partial(_process, self._decode, check, self._rejects.strict, work)
-        for count, results, bad_lines, failure in self.workers.map_stream(
-            task, self._chunks, attrgetter("more_waiting")
-        ):
+        chunks = chain.from_iterable(map(Chunk.cut_small, self._chunks)) if slow else self._chunks
+        for count, results, bad_lines, failure in self.workers.map_stream(task, chunks, attrgetter("more_waiting")):
             self._rejects.accepted += count
             yield from results
             for bad in bad_lines:

@@ -25,11 +25,11 @@ class TagOptions:
 
 
 class TagStage:
-    def __init__(self, tagger: Tagger, text_field: str) -> None:
+    def __init__(self, tagger: Tagger, text_field: str, *, any_language: bool = False) -> None:
         self.tagger = tagger
         self.text_field = text_field
         self.reference = Reference.to(tagger.archive)
-        self._language_watch = LanguageWatch(tagger)
+        self._language_watch = None if any_language else LanguageWatch(tagger)
 
     @classmethod
     def choose(cls, options: TagOptions, first: Record) -> Self:
@@ -64,7 +64,8 @@ class TagStage:
 
     def from_text(self, records: list[Record]) -> TaggedTexts:
         tagged = self.tagger([record[self.text_field] for record in records])
-        self._language_watch(tagged)
+        if self._language_watch:
+            self._language_watch(tagged)
         return tagged
 
     def _add_tokens(self, records: list[Record]) -> TaggedTexts:

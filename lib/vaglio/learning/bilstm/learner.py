@@ -1,7 +1,7 @@
 """Training Bi-LSTMs: one network for each fold, or for each fold and label, each on a core of its own."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import islice, product
@@ -18,13 +18,13 @@ from vaglio.learning.bilstm import network
 from vaglio.learning.bilstm.options import BiLstmOptions
 from vaglio.learning.bilstm.scorer import BiLstmScorer
 from vaglio.learning.calibration import log_loss
+from vaglio.learning.epochs import endless_batches, epoch, prior_logits, suited_batch_size
 from vaglio.learning.folds import Split
 from vaglio.learning.learner import Examples, Fitted, Member, Weights
 from vaglio.progress import Progress
 from vaglio.records.labels import LabelSet
 from vaglio.workers import Workers
 
-_BATCH_TOKENS = 4096
 _STEPS_PER_CHECK = (25, 400)
 _FEWEST_STEPS = 100
 _USUAL_CHECKS = 10
@@ -91,13 +91,13 @@ class _Fit:
         if not len(train):  # Under --stl, a label with very few records may have none in this fold.
             train = self.split.train
         vocabulary = _vocabulary(self.examples.features, train)
-        size = options.batch_size or _batch_size(len(train))
+        size = options.batch_size or suited_batch_size(len(train))
         lengths = self.examples.features.lengths[train] + 1
-        per_epoch = len(_epoch(train, lengths, size, random))
+        per_epoch = len(epoch(train, lengths, size, random))
         per_check = int(np.clip(per_epoch, *_STEPS_PER_CHECK))
         last_step = options.epochs * max(per_epoch, per_check)
 
-        biases = _prior_logits(heads, self._targets(train))
+        biases = prior_logits(heads, self._targets(train))
         initial = network.initial_weights(architecture, heads, extractor.width, len(vocabulary), biases, random)
         optimizer = Optimizer(initial, options.optimizer, min(max(2 * per_epoch, 100), 1000) if options.averaged else 1)
         step = TrainingStep(
@@ -112,7 +112,7 @@ class _Fit:
 
         best: Weights = {}
         best_loss, best_step = math.inf, 0
-        for number, batch in enumerate(_batches(train, lengths, size, random), 1):
+        for number, batch in enumerate(endless_batches(train, lengths, size, random), 1):
             features = self.examples.features.take(batch)
             tokens, layout = network.arranged(features, architecture)
             vectors = np.vstack([extractor.vectors(features.rows), np.zeros(extractor.width, np.float32)])
@@ -160,23 +160,6 @@ class _Fit:
         return min(log_loss(self.labels, logits * scale, targets) for scale in _SCALES)
 
 
-def _batch_size(records: int) -> int:
-    return 16 if records < 1000 else 32 if records < 20_000 else 64 if records < 100_000 else 128
-
-
-def _epoch(texts: Ints, lengths: Ints, size: int, random: np.random.Generator) -> list[Ints]:
-    """Batches of texts of about one length, so that little is padded, and with fewer texts if they are long."""
-    order = np.argsort(lengths * random.uniform(0.8, 1.25, len(texts)))
-    batch = np.cumsum(np.maximum(1 / size, lengths[order] / _BATCH_TOKENS).clip(max=1)) - 1e-9
-    batches = np.split(texts[order], np.flatnonzero(np.diff(batch // 1)) + 1)
-    return [batches[n] for n in random.permutation(len(batches))]
-
-
-def _batches(texts: Ints, lengths: Ints, size: int, random: np.random.Generator) -> Iterator[Ints]:
-    while True:
-        yield from _epoch(texts, lengths, size, random)
-
-
 def _vocabulary(features: TokenRows, texts: Ints) -> Ints:
     """The sorted hashes of the commonest words of these texts."""
     chosen = np.zeros(len(features), bool)
@@ -184,11 +167,3 @@ def _vocabulary(features: TokenRows, texts: Ints) -> Ints:
     hashes, counts = np.unique(features.rows[np.repeat(chosen, features.lengths), WORD_COLUMN], return_counts=True)
     commonest = np.argsort(-counts, kind="stable")[:_VOCABULARY_SIZE]
     return np.sort(hashes[commonest[counts[commonest] >= _RARE_WORD]])
-
-
-def _prior_logits(labels: LabelSet, targets: Floats) -> Floats:
-    """Heads start at the base rates, which a rare label would otherwise spend its first epochs learning."""
-    share = (np.nansum(targets, axis=0) + 0.5) / ((~np.isnan(targets)).sum(axis=0) + 1)
-    logits: Floats = np.log(share)
-    logits[labels.binary_columns] -= np.log1p(-share[labels.binary_columns])
-    return logits

@@ -1,0 +1,50 @@
+# Our best system for each task, and a fast student of it. Both need the [encoder] extra. Below, $1 is the task.
+
+# One fold takes a core for 10 to 25 minutes. With a GPU, give TUNING= for all five.
+TUNING ?= --folds 1
+# The votes of the fine-tuned encoder, the SVM and the Bi-LSTM in each system that cross-validation may choose.
+CANDIDATES := 0,1,1 1,1,1 2,1,1 4,1,1 1,0,0
+
+voters = $(WORK)/best/$1.tuned $(WORK)/defaults/$1.svm $(WORK)/defaults/$1.bilstm
+models = $(addsuffix .model,$(call voters,$1))
+training = $(WORK)/$1/test/train.jsonl
+eval_set = $(WORK)/$1/test/eval.jsonl
+
+define best_text
+$(call rule,best/$1.tuned.model,train-encoder --pretrained $(ENCODER) $(TUNING) $(OPTIONS_$1) $(training))
+$(call scoring,best/$1-tuned,best/$1.tuned,$(eval_set),$1)
+
+# Out of fold, on the records that all three held out.
+$(WORK)/best/$1.cv-%.score: $(models)
+	vote --weights $$* $$(^:.model=.folds.jsonl) | python3 convert.py held_out $$(<:.model=.folds.jsonl) \
+	    | score --task $1 -o $$@
+$(WORK)/best/$1.weights: $(CANDIDATES:%=$(WORK)/best/$1.cv-%.score)
+	$$(call written,python3 choose.py $$^)
+
+# The chosen system's labels for the test set, and for unlabelled text.
+$(WORK)/best/$1.%.jsonl: $(WORK)/$1/test/%.jsonl $(models) $(WORK)/best/$1.weights
+	predict $(addprefix -m ,$(models)) $$< | vote --weights $$$$(cat $(WORK)/best/$1.weights) -o $$@
+$(call rule,best/$1-best.score,score --task $1 $(WORK)/best/$1.eval.jsonl)
+
+$(WORK)/$1/test/unlabelled.jsonl: $(WORK)/unlabelled/$(UNLABELLED_$1).jsonl $(eval_set)
+	$$(call written,python3 convert.py without $(eval_set) < $$<)
+$(call experiment,best/$1-student,train-bilstm --teacher $(OPTIONS_$1) $(training) $(WORK)/best/$1.unlabelled.jsonl, \
+    $(eval_set),$1)
+endef
+
+UNLABELLED_absita := hotels
+UNLABELLED_ironita := tweets
+UNLABELLED_sentipolc := tweets
+$(WORK)/unlabelled/hotels.jsonl: $(DATA)/corpora/reviews_hotels.tsv.gz $(DATA)/corpora/reviews_opener_hotels.txt.gz
+	$(call written,{ to-jsonl $< --no-quotes; to-jsonl --lines $(word 2,$^); } | tag | python3 convert.py sentences)
+$(WORK)/unlabelled/tweets.jsonl: $(TWEETS)
+	$(call written,to-jsonl --lines $(or $^,$(DATA)/corpora/tweets_*.txt) | awk 'NR % 20 == 0')
+
+$(foreach task,$(TASKS),$(eval $(call best_text,$(task))))
+
+.PHONY: best distilled
+best: $(foreach row,tuned best,$(TASKS:%=$(WORK)/best/%-$(row).score))
+	@python3 report.py $(WORK) best
+
+distilled: $(TASKS:%=$(WORK)/best/%-student.score)
+	@python3 report.py $(WORK) best
