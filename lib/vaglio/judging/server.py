@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from vaglio.judging.questions import Body
 if TYPE_CHECKING:
     import ssl
 
+    import httpx2
     import openai
 
 OPENAI = "https://api.openai.com/v1"
@@ -44,49 +46,58 @@ class Server:
         """Without a password, for messages and for the cache."""
         self._timeout = timeout
         self._lock = threading.Lock()
-        self._certificates: ssl.SSLContext | None = None
         self._own = threading.local()
 
-    @property
+    @cached_property
     def client(self) -> "openai.OpenAI":
-        """This thread's: a shared one would look through all its connections, under a lock, for every request.
+        """It is made on first use, since the import takes a second, which a run from the cache does not need."""
+        import openai
 
-        It is made on first use, since the import takes a second, which a run from the cache does not need.
-        """
-        if not hasattr(self._own, "client"):
-            with self._lock:
-                import httpx2
-                import openai
-
-                self._certificates = self._certificates or httpx2.create_ssl_context()
-                self._own.client = openai.OpenAI(
-                    api_key=self._key or "none",  # The client wants one even for a local server.
-                    base_url=self._base_url,
-                    timeout=openai.Timeout(self._timeout, connect=10),
-                    max_retries=0,
-                    http_client=openai.DefaultHttpxClient(verify=self._certificates),
-                )
-        return self._own.client  # type: ignore[no-any-return]
+        return openai.OpenAI(
+            api_key=self._key or "none",  # The client wants one even for a local server.
+            base_url=self._base_url,
+            timeout=openai.Timeout(self._timeout, connect=10),
+            max_retries=0,
+        )
 
     def complete(self, body: Body) -> Body:
         """One try. Raises what `meaning_of` makes of a failure."""
-        client = self.client
+        connection = self._connection()
         import httpx2
-        import openai
 
         try:
-            # Raw bytes, since the client's typed objects would take longer than all the rest.
-            response = client.post("/chat/completions", cast_to=httpx2.Response, body=body)
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APITimeoutError as error:
-            if not isinstance(error.__cause__, httpx2.ConnectTimeout):
-                raise PassingError(f"no answer within --timeout {self._timeout:g}") from None
+            response = connection.post(f"{self._base_url}/chat/completions", content=orjson.dumps(body))
+        except httpx2.ConnectTimeout:
             raise PassingError("it does not accept the connection", UNREACHABLE) from None
-        except openai.APIConnectionError as error:
-            status = UNREACHABLE if isinstance(error.__cause__, httpx2.ConnectError) else 0
-            raise PassingError(self.redacted(str(error.__cause__ or error)), status) from None
+        except httpx2.TimeoutException:
+            raise PassingError(f"no answer within --timeout {self._timeout:g}") from None
+        except httpx2.RequestError as error:
+            status = UNREACHABLE if isinstance(error, httpx2.ConnectError) else 0
+            raise PassingError(self.redacted(str(error) or type(error).__name__), status) from None
         return completion_in(response.status_code, self.parsed(response.text), body, _retry_after(response.headers))
+
+    def _connection(self) -> "httpx2.Client":
+        """This thread's: a shared one would look through all its connections, under a lock, for every request.
+
+        It has `client`'s headers and skips its other layers, which would take a third of the judge's time.
+        """
+        if not hasattr(self._own, "connection"):
+            with self._lock:
+                import openai
+
+                headers = self.client.auth_headers | self.client.default_headers
+                self._own.connection = openai.DefaultHttpxClient(
+                    headers={name: value for name, value in headers.items() if isinstance(value, str)},
+                    timeout=self.client.timeout,
+                    verify=self._certificates,
+                )
+        return self._own.connection  # type: ignore[no-any-return]
+
+    @cached_property
+    def _certificates(self) -> "ssl.SSLContext":
+        import httpx2
+
+        return httpx2.create_ssl_context()
 
     def parsed(self, text: str) -> Any:
         """JSON, or else the text itself."""
