@@ -6,7 +6,7 @@ import hypothesis
 import pytest
 
 import vaglio_tools  # noqa: F401  Sets numpy's threads as the commands do.
-from support import DEMO, IMPLIES, jsonl, run, written
+from support import DEMO, IMPLIES, jsonl, run, save_tiny_encoder, written
 from vaglio.archive import Archive
 from vaglio.features.stage import FeatureOptions, FeatureStage
 from vaglio.learning import training
@@ -44,9 +44,9 @@ class Fitted:
 def fit(stream_of):
     """Trains in this process, which saves importing TensorFlow again for every test."""
 
-    def fit(learner, records, *, aux=(), lexicons=(), without=(), **settings):
+    def fit(learner, records, *, aux=(), lexicons=(), without=(), stage=None, **settings):
         options = training.TrainingOptions(**{"folds": 2} | settings)
-        stage = FeatureStage.choose(learner.shape, FeatureOptions(lexicons=lexicons, without=without), {})
+        stage = stage or FeatureStage.choose(learner.shape, FeatureOptions(lexicons=lexicons, without=without), {})
         dataset = read_dataset(stream_of(records), stage, teacher=options.teacher, group=options.group)
         extras = [read_dataset(stream_of(extra), stage, group=options.group) for extra in aux]
         trained = training.train(learner, stage, dataset, options, aux=extras)
@@ -71,6 +71,11 @@ def bilstm_model(tmp_path_factory):
     )
     assert result.stderr == ""
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture(params=["svm_model", "bilstm_model"])

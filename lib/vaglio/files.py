@@ -1,12 +1,15 @@
 """Opening what a user names: inputs that may be compressed, and outputs that appear whole or not at all."""
 
+import fcntl
+import glob
 import json
 import os
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -18,6 +21,7 @@ from vaglio.errors import VaglioError
 
 STANDARD = Path("-")
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_ABANDONED_SECONDS = 3600
 
 
 def name_of(path: Path) -> str:
@@ -120,9 +124,12 @@ def replacing(path: Path, *, compress: bool = True) -> Iterator[BinaryIO]:
             with path.open("wb") as device:
                 yield device
             return
+        _remove_abandoned_drafts(path)
         draft = _new_draft(path)
         try:
             with draft.open("wb") as file:
+                with suppress(OSError):  # Not every file system has locks.
+                    fcntl.flock(file, fcntl.LOCK_EX)
                 if path.exists():
                     shutil.copymode(path, draft)
                 if compress and path.suffix in _COMPRESSED:
@@ -145,10 +152,24 @@ def _is_device(path: Path) -> bool:
 def _new_draft(path: Path) -> Path:
     if path.is_dir():
         raise VaglioError(f"{path}: is a folder; name a file")
-    target = path.resolve()
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    draft = Path(f"{_draft_stem(path)}.{secrets.token_hex(4)}.part")
     draft.touch(exist_ok=False)
     return draft
+
+
+def _draft_stem(path: Path) -> str:
+    target = path.resolve()
+    return str(target.with_name(f".{target.name[:100]}"))
+
+
+def _remove_abandoned_drafts(path: Path) -> None:
+    """Those of killed runs: nobody holds their lock, and they are too old to be just before or after it."""
+    for draft in map(Path, glob.glob(f"{glob.escape(_draft_stem(path))}.{'[0-9a-f]' * 8}.part")):
+        with suppress(OSError):
+            if draft.is_file() and time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                with draft.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    draft.unlink()
 
 
 @contextmanager

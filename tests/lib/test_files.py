@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import pytest
 
@@ -45,3 +46,19 @@ def test_a_cut_archive_is_an_error(tmp_path):
 def test_a_wrong_encoding_is_placed(tmp_path):
     with pytest.raises(VaglioError, match=":2: not UTF-8"):
         list(files.text_lines(written(tmp_path / "a", "uno\nperò\n".encode("latin-1"))))
+
+
+def test_only_the_old_draft_of_a_killed_run_is_removed(tmp_path):
+    output, abandoned, fresh, foreign = (
+        tmp_path / name for name in ("[a]", ".[a].0123abcd.part", ".[a].89abcdef.part", ".[a].mine.part")
+    )
+    with files.replacing(output) as slow:
+        slow.write(b"slow")
+        abandoned.touch()
+        foreign.touch()
+        for path in tmp_path.iterdir():
+            os.utime(path, (0, 0))
+        fresh.touch()
+        with files.replacing(output) as quick:
+            quick.write(b"quick")
+    assert (set(tmp_path.iterdir()), output.read_text()) == ({output, fresh, foreign}, "slow")

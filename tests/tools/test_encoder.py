@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from support import accuracy, failure, needs_encoder, planted, run, save_tiny_encoder, texts
+from support import accuracy, failure, needs_encoder, planted, run, texts
 from vaglio import bundled
 from vaglio.tagging.tagger import Tagger
 
@@ -18,23 +18,20 @@ BLIND = {
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
-
-
-@pytest.fixture(scope="module")
-def vectors_of(folder):
+def vectors_of(tiny_encoder):
     from vaglio.features.encoder import Encoder
 
-    encoder, tagger = Encoder.pretrained(str(folder)), Tagger.open(bundled.tagger_path("it"))
+    encoder, tagger = Encoder.pretrained(str(tiny_encoder)), Tagger.open(bundled.tagger_path("it"))
     return lambda *strings: encoder(tagger(strings)).astype(np.float32)
 
 
-def test_a_token_gets_its_own_pieces_from_the_second_of_three_layers(folder, vectors_of):
+def test_a_token_gets_its_own_pieces_from_the_second_of_three_layers(tiny_encoder, vectors_of):
     import transformers
 
-    pieces = transformers.AutoTokenizer.from_pretrained(folder)("l'albergo wifi!", return_tensors="pt")
-    states = transformers.AutoModel.from_pretrained(folder)(**pieces, output_hidden_states=True).hidden_states[2][0]
+    pieces = transformers.AutoTokenizer.from_pretrained(tiny_encoder)("l'albergo wifi!", return_tensors="pt")
+    states = transformers.AutoModel.from_pretrained(tiny_encoder)(**pieces, output_hidden_states=True).hidden_states[2][
+        0
+    ]
     expected = [states[own].mean(dim=0).detach().numpy() for own in ([1, 2], [3], [4, 5], [6])]
     found = vectors_of("", "mare", "l’albergo   wifi!")[1:]
     assert all(np.corrcoef(pair)[0, 1] > 0.999 for pair in zip(found, expected, strict=True))
@@ -47,12 +44,12 @@ def test_a_long_text_is_not_cut_and_neighbours_make_no_difference(vectors_of):
 
 
 @pytest.mark.parametrize(("trainer", "shape"), [("train-svm", "--2d"), ("train-bilstm", "--3d")])
-def test_a_model_learns_from_the_encoder_alone_and_carries_it(folder, trainer, shape, tmp_path):
+def test_a_model_learns_from_the_encoder_alone_and_carries_it(tiny_encoder, trainer, shape, tmp_path):
     def make(generator, filler):
         wifi = generator.randint(0, 1)
         return f"{filler(1)} {'wifi' if wifi else filler(1)} {filler(1)}", {"wifi": wifi}
 
-    own = shutil.copytree(folder, tmp_path / "own")
+    own = shutil.copytree(tiny_encoder, tmp_path / "own")
     featurized = run("featurize", shape, "--encoder", own, "--without", BLIND[shape], stdin=planted(200, make))
     trained = run(trainer, "--folds", 2, "-o", tmp_path / "m", stdin=featurized.stdout)
     shutil.rmtree(own)

@@ -3,14 +3,17 @@
 import os
 import pickle
 import resource
+import signal
 import subprocess
+import sys
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from llm_server import LlmServer
-from support import DEMO, ENVIRONMENT, ROOT, argv, failure, jsonl, keywords, planted, run, texts, written
+from support import DEMO, ENVIRONMENT, ROOT, argv, failure, jsonl, keywords, needs_encoder, planted, run, texts, written
 from vaglio.archive import Archive
 
 SOURCES = ROOT / "tests" / "stored" / "sources"
@@ -24,6 +27,7 @@ WRITERS = {
     "featurize": (RECORDS, "--3d -o"),
     "train-svm": (RECORDS, "--folds 1 --c 1 --weighting idf --balance 0 -o"),
     "train-bilstm": (RECORDS, "--folds 1 --epochs 1 --units 4 -o"),
+    "train-encoder": (RECORDS, "--folds 1 --epochs 1 -o"),
     "predict": (RECORDS, f"{SOURCES.parent / '1' / 'svm.model'} -o"),
     "llm-judge": (RECORDS, "--model m --no-cache -o"),
     "vote": (RECORDS, "-o"),
@@ -34,9 +38,17 @@ WRITERS = {
 }
 
 
-@pytest.mark.parametrize("name", WRITERS)
-def test_a_missing_folder_a_full_disk_a_kill_and_two_runs_at_once(name, tmp_path):
+def killed(moment, *command, stdin):
+    """The exit status of a command whose last argument is its output."""
+    arguments = [sys.executable, ROOT / "tests" / "killed.py", str(moment), command[-1].parent, *argv(*command)[3:]]
+    return subprocess.run(arguments, input=stdin, stdout=subprocess.DEVNULL, env=ENVIRONMENT).returncode
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[needs_encoder] * ("encoder" in name)) for name in WRITERS])
+def test_a_missing_folder_a_full_disk_a_kill_and_two_runs_at_once(name, tmp_path, request):
     content, options = WRITERS[name]
+    if name == "train-encoder":
+        options = f"--pretrained {request.getfixturevalue('tiny_encoder')} {options}"
     content = content if isinstance(content, bytes) else content.read_bytes()
     (folder := tmp_path / "folder").mkdir()
     output, source = written(folder / "out", "old"), written(tmp_path / "in", content)
@@ -54,15 +66,25 @@ def test_a_missing_folder_a_full_disk_a_kill_and_two_runs_at_once(name, tmp_path
         assert "free space" in failure(*command, output, stdin=content, preexec_fn=full_disk)
         assert [path.read_text() for path in folder.iterdir()] == ["old"]
 
-        with start(subprocess.PIPE) as killed:
-            killed.stdin.write(content + b"\n" * 200_000)  # More than a pipe holds, so the command is at work.
-            killed.kill()
+        assert killed("writing", *command, output, stdin=content) == -signal.SIGXFSZ
+        assert killed("os.rename", *command, output, stdin=content) == -signal.SIGKILL
         assert output.read_text() == "old"
 
-        run(*command, tmp_path / "out", stdin=content)
+        whole = max(map(Path.read_bytes, folder.iterdir()), key=len)  # The draft that was about to be renamed.
         with source.open() as first, source.open() as second:
             assert [process.wait() for process in [start(first), start(second)]] == [0, 0]
-        assert output.read_bytes() == (tmp_path / "out").read_bytes()
+        assert output.read_bytes() == whole
+
+
+def test_a_kill_at_any_step_of_writing_leaves_the_old_file_or_the_new(tmp_path):
+    output, found = tmp_path / "out", []
+    for moment in count(1):
+        status = killed(moment, "vote", "-o", written(output, "old"), stdin=RECORDS)
+        found.append(output.read_bytes())
+        if status == 0:
+            break
+    new = run("vote", stdin=RECORDS).stdout
+    assert (found[0], found[-2], set(found)) == (b"old", new, {b"old", new})
 
 
 def test_a_killed_command_leaves_no_worker(tmp_path):
