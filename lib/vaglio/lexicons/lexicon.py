@@ -187,6 +187,7 @@ def _hashes(keys: list[str]) -> Array:
 def _keys_of(word: Word) -> list[str]:
     spelling = normalize(word.form)
     lower = spelling.lower()
-    forms = dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower()))
-    endings = (f"\t{word.pos}", "\t")
-    return [form + ending for form in forms for ending in endings]
+    keys: list[str] = []
+    for form in dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower())):
+        keys += (f"{form}\t{word.pos}", f"{form}\t")
+    return keys

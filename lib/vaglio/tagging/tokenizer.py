@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -49,6 +50,13 @@ _ACROSS_SPACES = re.compile(
 _KEPT_SPACE = "\ud800"  # No text has a lone surrogate.
 
 
+class _SplitStretches(NamedTuple):
+    forms: list[str]
+    form: Ints  # [tokens] into forms
+    start: Ints  # [tokens] code points into the stretch
+    bounds: Ints  # [stretches + 1] into the tokens
+
+
 @dataclass(frozen=True)
 class SplitTexts:
     """The tokens of some texts, end to end. Work on a form is done once, for its entry in `forms`."""
@@ -83,14 +91,14 @@ class Tokenizer:
         sentences = np.cumsum(_opens_sentence(self._traits(known.forms)[form], spaced, breaks, paragraph, bounds[text]))
         return SplitTexts(known.forms, form, start - offsets[firsts][text], sentences - sentences[bounds[text]], bounds)
 
-    def _split(self, stretches: list[str]) -> SplitTexts:
+    def _split(self, stretches: list[str]) -> _SplitStretches:
         splits = self._pieces(stretches).tolist()
         pieces = list(chain.from_iterable(splits))
         offsets, slots = bounds_of(_lengths(pieces)), bounds_of(_lengths(splits) // 2)
         bounds = slots - np.arange(len(slots))
         stretch = owners(bounds)
         start = offsets[2 * (np.arange(len(stretch)) + stretch) + 1] - offsets[2 * slots[stretch]]
-        return SplitTexts(*distinct(list(filter(None, pieces[1::2]))), start, np.zeros_like(start), bounds)
+        return _SplitStretches(*distinct(list(filter(None, pieces[1::2]))), start, bounds)
 
     def _pieces_of(self, stretches: list[str]) -> Array:
         """Gap, token, gap, ..., gap, and an empty token, which keeps the tokens of a whole batch in the odd places."""

@@ -104,3 +104,13 @@ def test_a_label_within_another_is_learned_from_that_ones_positives(fit):
     assert plain.archive.meta["training"]["members"][0]["within"] == {}
     for predicted in (fitted.out_of_fold, fitted.predict(planted(90, review, seed=1))):
         assert accuracy(predicted, "wifi_good") == 1
+
+
+def test_a_few_texts_score_as_they_do_among_many(fit):
+    fitted, many = fit(Svm(1, "idf", 0), planted(100, keywords)), planted(1000, keywords, seed=1)
+    model = Model(fitted.archive)
+    features = model.stage.features(many)
+    few = model.scorer(features.take(np.arange(3)))
+    assert "_presences" not in vars(model.scorer)
+    np.testing.assert_allclose(model.scorer(features)[:, :3], few, atol=1e-5)
+    assert "_presences" in vars(model.scorer)

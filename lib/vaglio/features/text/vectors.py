@@ -14,7 +14,7 @@ import numpy as np
 from vaglio.arrays import Array, Ints, RowCache, bounds_of, ranges
 from vaglio.features.text import lexical, semantic, support, syntactic
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts
-from vaglio.features.text.words import facts_of
+from vaglio.features.text.words import FACTS, facts_of
 from vaglio.lexicons.lexicon import Lexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
 
@@ -106,8 +106,7 @@ class TextVectors:
         dropped = {*without, *(group for name in without for group in _FAMILIES.get(name, ()))}
         dropped.update(() if paired else PAIR_GROUPS, () if encoder else ["encoder"])
         self._groups = {name: find for name, find in (PRESENCE_GROUPS | NUMBER_GROUPS).items() if name not in dropped}
-        self._facts = RowCache(facts_of)
-        self._rows = RowCache(self._rows_of)
+        self._known = RowCache(self._known_of)
         self.number_names = [
             (group, name)
             for group, found in self._find(TaggedTexts.from_columns([]))
@@ -174,13 +173,16 @@ class TextVectors:
         return ((group, found) for group, find in self._groups.items() for found in find(texts))
 
     def _texts(self, tagged: TaggedTexts) -> Texts:
-        rows = self._rows(tagged.words)
-        lexicons = {name: (lexicon, rows[:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
+        known = self._known(tagged.words)
+        lexicons = {name: (lexicon, known["rows"][:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
         sources = self._texts(tagged.sources.tagged) if tagged.sources else None
-        return Texts(tagged, self._facts(tagged.words), lexicons, sources, self._encoder)
+        return Texts(tagged, known["facts"], lexicons, sources, self._encoder)
 
-    def _rows_of(self, words: list[Word]) -> Ints:
-        return find_in_each(list(self._lexicons.values()), words)
+    def _known_of(self, words: list[Word]) -> Array:
+        """Each word's facts and its row in each lexicon, together so that it is looked up once."""
+        known = np.empty(len(words), [("facts", FACTS), ("rows", np.int32, (len(self._lexicons),))])
+        known["facts"], known["rows"] = facts_of(words), find_in_each(list(self._lexicons.values()), words)
+        return known
 
 
 def _sorted_by_text(presences: list[tuple[Ints, Array]], texts: int) -> tuple[Array, Ints]:
