@@ -8,6 +8,7 @@ from timing import Cost, in_turn, make, prepare
 
 INPUTS = {"one": "one record", "tweets": "50,000 tweets", "articles": "200 articles"}
 ONE_FIT = "--c 0.15 --weighting idf --balance 0 --folds 1"
+ENCODER, FEW = "FacebookAI/xlm-roberta-base", 2000
 _EPOCHS = (1, 3)
 
 
@@ -29,6 +30,8 @@ def rows():
         peers = {"Keras": f"python $PEERS/keras_bilstm.py predict {file}.npz keras.npy"}
         yield Row(f"`predict`, Bi-LSTM, {name}", f"predict bilstm.model < {file}", peers)
         yield Row(f"`tag`, {name}", f"tag < {file}", {"spaCy": f"$SPACY_PYTHON $PEERS/spacy_tags.py < {file}"})
+    peers = {"transformers": f"python $PEERS/pipeline.py {ENCODER} < few"}
+    yield Row(f"`predict`, encoder, {FEW:,} tweets", "predict encoder.model < few", peers, 1)
     peers = {"scikit-learn": "python $PEERS/tfidf.py train scratch < training"}
     yield Row("`train-svm`, one C, one fit", f"train-svm {ONE_FIT} -o scratch < training", peers, 5)
     peers = {
@@ -52,6 +55,15 @@ def costs(row):
     ]
 
 
+def prepare_encoder():
+    """How long it has learned does not affect the time of `predict`."""
+    make("few", f"head -{FEW} tweets > few")
+    make(
+        "encoder.model",
+        f"head -100 training | train-encoder --pretrained {ENCODER} --folds 1 --epochs 1 -o encoder.model",
+    )
+
+
 def prepare_peers():
     make("tfidf.pickle", "python $PEERS/tfidf.py train tfidf.pickle < training")
     make("fasttext.bin", "python $PEERS/subwords.py train fasttext.bin < training")
@@ -61,6 +73,7 @@ def prepare_peers():
 
 def main():
     prepare(Path(sys.argv[1]).resolve())
+    prepare_encoder()
     prepare_peers()
     print("| Work | vaglio | Peer | Its cost | Ratio |\n|---|---|---|---|---|")
     for row in rows():

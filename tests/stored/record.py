@@ -23,6 +23,7 @@ MODELS = {
     "bilstm": ["train-bilstm", *SMALL, *IMPLIES],
     "bilstm-paper": ["train-bilstm", *SMALL, "--paper", "--stl"],
     "bilstm-deep": ["train-bilstm", *SMALL, "--layers", 2, "--hierarchical", "--task-lstm"],
+    "encoder": ["train-encoder", "--pretrained", "tiny", "--learning-rate", 0.002],
 }
 
 
@@ -51,7 +52,8 @@ def main():
         resources += ["--lexicon", f"{name}.lexicon"]
     save_tiny_encoder(folder / "tiny")
     for name, command in MODELS.items():
-        run(*command, *resources, "--folds", 2, "-o", f"{name}.model", stdin=records, cwd=folder)
+        own = resources[:2] if name == "encoder" else resources  # It takes no lexicons.
+        run(*command, *own, "--folds", 2, "-o", f"{name}.model", stdin=records, cwd=folder)
     shutil.rmtree(folder / "tiny")
     with LlmServer(answering(lambda request, label: label in judged(request), chance=0.8), JUDGE_PORT):
         judgements = [{name: judge(folder / "judge.sqlite", name)} for name in JUDGING]

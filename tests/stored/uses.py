@@ -44,5 +44,6 @@ def judge(cache, name, *options):
 
 
 _MODELS = ("svm", "svm-paper", "svm-pairs", "svm-encoder", "bilstm", "bilstm-paper", "bilstm-deep", "bilstm-encoder")
+_MODELS += ("encoder",)
 USES = {name: partial(predictions, name) for name in _MODELS} | {"tagger": tokens}
 USES |= {name: partial(token_vectors, name) for name in ("vectors", "social", "polarity")}

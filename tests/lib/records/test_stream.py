@@ -70,3 +70,11 @@ def test_an_earlier_failure_is_not_a_bad_line(stream_of):
 def test_line_numbers_run_on_across_chunks(stream_of):
     with pytest.raises(VaglioError, match=":30001: "):
         read(stream_of(CLEAN * 10_000 + b"oops"))
+
+
+def test_slow_work_gets_smaller_batches_of_the_same_lines(stream_of):
+    content = "".join(f'{{"line": {n}, "text": "{"a" * (n % 300)}"}}\n' if n % 7 else "\n" for n in range(1, 3000))
+    usual, small = (list(stream_of(content).map(lambda batch: batch, bool, slow=slow)) for slow in (False, True))
+    assert len(small) > 3 * len(usual)
+    assert [record["line"] for batch in small for record in batch.records] == [n for n in range(1, 3000) if n % 7]
+    assert all([record["line"] for record in batch.records] == batch.places.lines for batch in small)
