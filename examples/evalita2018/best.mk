@@ -3,7 +3,8 @@
 # One fold takes a core for 10 to 25 minutes. With a GPU, give TUNING= for all five.
 TUNING ?= --folds 1
 # The votes of the fine-tuned encoder, the SVM and the Bi-LSTM in each system that cross-validation may choose.
-CANDIDATES := 0,1,1 1,1,1 2,1,1 4,1,1 1,0,0
+ENCODER_ALONE := 1,0,0
+CANDIDATES := 0,1,1 1,1,1 2,1,1 4,1,1 $(ENCODER_ALONE)
 
 voters = $(WORK)/best/$1.tuned $(WORK)/defaults/$1.svm $(WORK)/defaults/$1.bilstm
 models = $(addsuffix .model,$(call voters,$1))
@@ -12,7 +13,6 @@ eval_set = $(WORK)/$1/test/eval.jsonl
 
 define best_text
 $(call rule,best/$1.tuned.model,train-encoder --pretrained $(ENCODER) $(TUNING) $(OPTIONS_$1) $(training))
-$(call scoring,best/$1-tuned,best/$1.tuned,$(eval_set),$1)
 
 # Out of fold, on the records that all three held out.
 $(WORK)/best/$1.cv-%.score: $(models)
@@ -21,14 +21,17 @@ $(WORK)/best/$1.cv-%.score: $(models)
 $(WORK)/best/$1.weights: $(CANDIDATES:%=$(WORK)/best/$1.cv-%.score)
 	$$(call written,python3 choose.py $$^)
 
-# The chosen system's labels for the test set, and for unlabelled text.
-$(WORK)/best/$1.%.jsonl: $(WORK)/$1/test/%.jsonl $(models) $(WORK)/best/$1.weights
-	predict $(addprefix -m ,$(models)) $$< | vote --weights $$$$(cat $(WORK)/best/$1.weights) -o $$@
-$(call rule,best/$1-best.score,score --task $1 $(WORK)/best/$1.eval.jsonl)
+# The three votes on the test set or on unlabelled text, and what the chosen system makes of them.
+$(WORK)/best/$1.%.votes: $(WORK)/$1/test/%.jsonl $(models)
+	predict $(addprefix -m ,$(models)) $$< -o $$@
+$(WORK)/best/$1.%.jsonl: $(WORK)/best/$1.%.votes $(WORK)/best/$1.weights
+	vote --weights $$$$(cat $(WORK)/best/$1.weights) $$< -o $$@
+$(call rule,defaults/$1-tuned.score,vote --weights $(ENCODER_ALONE) $(WORK)/best/$1.eval.votes | score --task $1)
+$(call rule,defaults/$1-best.score,score --task $1 $(WORK)/best/$1.eval.jsonl)
 
 $(WORK)/$1/test/unlabelled.jsonl: $(WORK)/unlabelled/$(UNLABELLED_$1).jsonl $(eval_set)
 	$$(call written,python3 convert.py without $(eval_set) < $$<)
-$(call experiment,best/$1-student,train-bilstm --teacher $(OPTIONS_$1) $(training) $(WORK)/best/$1.unlabelled.jsonl, \
+$(call experiment,defaults/$1-student,train-bilstm --teacher $(OPTIONS_$1) $(training) $(WORK)/best/$1.unlabelled.jsonl, \
     $(eval_set),$1)
 endef
 
@@ -43,8 +46,8 @@ $(WORK)/unlabelled/tweets.jsonl: $(TWEETS)
 $(foreach task,$(TASKS),$(eval $(call best_text,$(task))))
 
 .PHONY: best distilled
-best: $(foreach row,tuned best,$(TASKS:%=$(WORK)/best/%-$(row).score))
-	@python3 report.py $(WORK) best
+best: $(foreach row,tuned best,$(TASKS:%=$(WORK)/defaults/%-$(row).score))
+	@python3 report.py $(WORK) defaults
 
-distilled: $(TASKS:%=$(WORK)/best/%-student.score)
-	@python3 report.py $(WORK) best
+distilled: $(TASKS:%=$(WORK)/defaults/%-student.score)
+	@python3 report.py $(WORK) defaults

@@ -56,7 +56,7 @@ def without(*files: str) -> Records:
 def held_out(file: str) -> Records:
     """The records in the places where a trainer's output has a prediction."""
     pairs = zip(_records(sys.stdin), _records(Path(file).read_bytes().splitlines()), strict=True)
-    return (record for record, trained in pairs if "pred" in trained)
+    return (record for record, trained in pairs if "in_training" not in trained)
 
 
 def sentences() -> Records:

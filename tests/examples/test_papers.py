@@ -37,7 +37,10 @@ def put_haspeede(folder):
 def test_every_table_has_rules_for_all_its_cells(tmp_path):
     assert "given out by form" in make("evalita2018", tmp_path, "table9", status=2)
     put_haspeede(tmp_path)
-    plan = make("evalita2018", tmp_path, "--dry-run", "defaults", "encoder", *(f"table{n}" for n in range(2, 13)))
+    for name in ("reviews_hotels.tsv.gz", "reviews_opener_hotels.txt.gz", "tweets_a.txt"):
+        put(tmp_path / "data" / "corpora" / name, "")
+    tables = (f"table{n}" for n in range(2, 13))
+    plan = make("evalita2018", tmp_path, "--dry-run", "defaults", "encoder", "best", "distilled", *tables)
     metrics = ("acd", "acp", "gxg", "haspeede", "irony", "sarcasm", "subjectivity", "polarity")
     for word in plan.split():
         if word.endswith(".score"):
@@ -65,6 +68,24 @@ def test_gxg_across_genres_with_a_head_for_each(tmp_path):
     put(tmp_path / "data/gxg/Gold/test_CH.gold", "".join(f"9\t{'MF'[label]}\n" for _, label in RECORDS))
     make("evalita2018", tmp_path, cell := tmp_path / "work/gxg/test/cross/mtl.CH.score")
     assert overall(cell, "gxg") > 0.8
+
+
+def test_the_best_system_is_chosen_on_the_records_that_every_voter_held_out(tmp_path):
+    def voter(name, right):
+        """The encoder holds out the first four records, and the others are right only on the rest."""
+        records = [{"id": n, "labels": {"irony": n % 2, "sarcasm": n % 2 * (n % 3 == 0)}} for n in range(40)]
+        for record in records:
+            prob = {
+                label: abs(value - (0.4 if right(record["id"]) else 0.99)) for label, value in record["labels"].items()
+            }
+            record |= {"in_training": True} if "tuned" in name and record["id"] >= 4 else {"prob": prob}
+        put(tmp_path / "work" / f"{name}.folds.jsonl", records)
+        return f"--old-file={tmp_path}/work/{name}.model"
+
+    old = [voter(f"defaults/ironita.{name}", lambda n: n >= 4) for name in ("svm", "bilstm")]
+    old.append(voter("best/ironita.tuned", lambda n: True))
+    make("evalita2018", tmp_path, *old, choice := tmp_path / "work/best/ironita.weights")
+    assert choice.read_text() == "1,0,0\n"
 
 
 def download(folder, content, status):
