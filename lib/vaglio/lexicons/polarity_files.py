@@ -15,9 +15,9 @@ from vaglio import files
 from vaglio.errors import VaglioError, excerpt
 from vaglio.lexicons.lexicon import Entry, PolarityLexicon
 from vaglio.records.tables.importing import read_table
-from vaglio.records.tables.label_cells import number_in
 from vaglio.records.tables.options import TableOptions
-from vaglio.records.tables.table import Row, fold, is_blank
+from vaglio.records.tables.table import Row, is_blank
+from vaglio.records.typed import fold, number_in
 
 _POLARITY_NAMES = {
     1: "positive pos + positivo positiva strongpos weakpos",

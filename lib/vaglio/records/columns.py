@@ -13,8 +13,9 @@ from vaglio.errors import VaglioError, excerpt
 from vaglio.records.labels import LIST_FORM, Form, Gold, Label, LabelSet, class_name
 from vaglio.records.predictions import NO_ANSWER, Answers, Prediction, choose
 from vaglio.records.stream import Places
+from vaglio.records.typed import fold
 
-_LOOK_ALIKE = "differ only in case or spacing; spell them alike, or rename one"
+_LOOK_ALIKE = "differ only in case or spacing, or in how an accent is encoded; spell them alike, or rename one"
 _YES_AND_NO = ("0", "1")
 
 
@@ -262,7 +263,7 @@ def _is_whole(value: Any) -> bool:
 def _twins(names: Iterable[str]) -> tuple[str, str] | None:
     seen: dict[str, str] = {}
     for name in names:
-        if (first := seen.setdefault(" ".join(name.casefold().split()), name)) != name:
+        if (first := seen.setdefault(fold(name), name)) != name:
             return first, name
     return None
 

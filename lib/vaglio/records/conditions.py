@@ -9,8 +9,7 @@ import regex
 from vaglio.errors import BadRecordError, UsageError, excerpt
 from vaglio.records import jsonl
 from vaglio.records.jsonl import Record
-from vaglio.records.tables.label_cells import number_in
-from vaglio.records.tables.table import fold
+from vaglio.records.typed import fold, number_in
 
 _COMPARISONS = {
     "<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq,

@@ -3,7 +3,7 @@ import pytest
 
 from vaglio.errors import UsageError, VaglioError
 from vaglio.records import implications
-from vaglio.records.columns import GoldColumns
+from vaglio.records.columns import GoldColumns, merged
 from vaglio.records.labels import Label, LabelSet, gold_of
 from vaglio.records.stream import Places
 
@@ -61,3 +61,8 @@ def test_implications_follow_globs_and_chains():
     assert choices.tolist() == [[0, 0, 1, 1, 1], [0, 0, 0, 0, 0]]
     with pytest.raises(UsageError, match="joins no two"):
         implications.check_rules(["sarcasm=irony"], labels)
+
+
+def test_labels_that_differ_only_in_the_encoding_of_an_accent_are_refused():
+    with pytest.raises(VaglioError, match="accent"):
+        merged(LabelSet((Label("a", ("però",)),)), LabelSet((Label("a", ("pero\u0300",)),)))

@@ -82,6 +82,7 @@ class NumpyOperations:
         return Packed([_lstm(entering, rows, recurrent, steps) for entering, recurrent, steps in directions], packing)
 
     def maximum(self, values: Packed | Floats, runs: Ints) -> Floats:
+        """Packed values are pooled over the runs that their LSTM read, which are the only ones the wiring asks for."""
         if isinstance(values, Packed):
             return np.hstack([values.packing.reduced(np.maximum, half) for half in values.halves])[values.packing.rank]
         return values if len(values) == len(runs) - 1 else reduce_runs(np.maximum, values, runs)

@@ -20,7 +20,8 @@ from vaglio.records.jsonl import Record
 from vaglio.records.stream import Batch, RecordStream
 from vaglio.records.tables.escaping import escaped
 from vaglio.records.tables.flattening import Cell, flattened
-from vaglio.records.tables.table import fold, matching
+from vaglio.records.tables.table import matching
+from vaglio.records.typed import fold
 from vaglio.workers import Workers
 
 _BYTES_AT_ONCE = 1 << 20

@@ -42,9 +42,8 @@ def _abridged(field: str, value: Any) -> Any:
 def _cells(name: str, value: Any) -> Iterator[tuple[str, Cell]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            if type(inner) is float or (
-                type(inner) is int and inner in (0, 1)
-            ):  # Most cells, and they need no further look.
+            # Most cells are a probability, 0 or 1, and need no further look.
+            if type(inner) is float or (type(inner) is int and inner in (0, 1)):
                 yield f"{name}.{key}", inner
             else:
                 yield from _cells(f"{name}.{key}", inner)

@@ -11,7 +11,8 @@ import regex
 from vaglio import files
 from vaglio.errors import VaglioError, excerpt
 from vaglio.records.jsonl import EXACT_DECODER, TEXT_FIELD
-from vaglio.records.tables.table import HeaderSearch, Row, Table, fold
+from vaglio.records.tables.table import HeaderSearch, Row, Table
+from vaglio.records.typed import fold
 
 ABSENT = object()
 """The cell of an object that lacks the key."""

@@ -10,20 +10,11 @@ import regex
 
 from vaglio.errors import BadRecordError, excerpt
 from vaglio.records.labels import Value, checked_values
-from vaglio.records.tables.table import fold
+from vaglio.records.typed import fold, number_in
 
 _log = logging.getLogger(__name__)
-_NUMBER = regex.compile(r"[-+]?(?:[0-9]{1,15}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,2})?").fullmatch
 _TRUTHS = {"true": 1, "vero": 1, "false": 0, "falso": 0}  # as English and Italian spreadsheets save them
 _LIST_SEPARATOR = regex.compile(r"[,;|\n]").split
-
-
-def number_in(text: str) -> int | float | None:
-    """A comma is a decimal mark too."""
-    if not _NUMBER(text := text.strip()):
-        return None
-    number = float(text.replace(",", "."))
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def value_of(text: str) -> Value:

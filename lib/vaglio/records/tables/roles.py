@@ -14,7 +14,8 @@ from vaglio.records.tables.escaping import unescaped
 from vaglio.records.tables.json_values import ABSENT
 from vaglio.records.tables.label_cells import LabelCells
 from vaglio.records.tables.options import TableOptions
-from vaglio.records.tables.table import Row, Table, fold, is_blank, matching, named
+from vaglio.records.tables.table import Row, Table, is_blank, matching, named
+from vaglio.records.typed import fold
 
 _RESERVED = frozenset((*REPLACED_FIELDS, "label", "labels", jsonl.FAILURE_FIELD))
 """Other commands would replace or misread a column of such a name."""

@@ -1,12 +1,12 @@
 """A table of any format, and how its header is told from the titles above it."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from vaglio.errors import VaglioError, excerpt
+from vaglio.records.typed import fold
 
 HEADER_WITHIN = 50
 """How many rows are searched for the header."""
@@ -26,11 +26,6 @@ class Table:
     rows: Iterator[Row]
     typed: bool = False
     """The cells are JSON values, and the columns may be a record's fields already."""
-
-
-def fold(name: object) -> str:
-    """One spelling for names and values that differ only in case, spacing or the encoding of accents."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).lower().split())
 
 
 def named(header: Iterable[object]) -> list[str]:

@@ -14,7 +14,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from vaglio import files, limits
 from vaglio.errors import UsageError, VaglioError
-from vaglio.records.tables.table import HEADER_WITHIN, HeaderSearch, Row, Table, fold, is_blank, named, names_several
+from vaglio.records.tables.table import HEADER_WITHIN, HeaderSearch, Row, Table, is_blank, named, names_several
+from vaglio.records.typed import fold
 
 _log = logging.getLogger(__name__)
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"').search
