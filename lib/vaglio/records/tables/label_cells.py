@@ -30,6 +30,7 @@ class LabelCells:
         self._blank = self._recode.get("", None if blank is None else value_of(blank))
         self._read = lru_cache(maxsize=10_000)(self._read_text)
         self._first: dict[str, tuple[Value, Any]] = {}
+        self._spellings: dict[tuple[str | None, str], str] = {}
         self._varied: set[str] = set()
         self._with_blanks: set[str] = set()
 
@@ -42,6 +43,8 @@ class LabelCells:
             return None
         if isinstance(value, float):
             checked_values({label: value})
+        elif isinstance(value, str):
+            value = self._as_first_spelled(label, value)
         first, first_cell = self._first.setdefault(label, (value, cell))
         if value != first:
             if isinstance(value, str) != isinstance(first, str):
@@ -57,7 +60,7 @@ class LabelCells:
         """The labels that one cell lists. A blank cell lists none only under `--blank 0`."""
         parts = cell if isinstance(cell, list) else _LIST_SEPARATOR("" if cell is None else str(cell))
         names = [str(self._recode.get(fold(part), part) or "").strip() for part in map(str, parts)]
-        listed = list(dict.fromkeys(filter(None, names)))
+        listed = list(dict.fromkeys(self._as_first_spelled(None, name) for name in names if name))
         return listed if listed or isinstance(cell, list) or self._blank == 0 else None
 
     def warn_of_constant_labels(self) -> None:
@@ -69,6 +72,10 @@ class LabelCells:
                     value,
                     f" --recode {f'{value}=1'!r}" if isinstance(value, str) else "",
                 )
+
+    def _as_first_spelled(self, label: str | None, name: str) -> str:
+        """For a class of `label`, or without one for a listed label."""
+        return self._spellings.setdefault((label, fold(name)), name)
 
     def _read_text(self, text: str) -> Value:
         if not (folded := fold(text)):

@@ -175,3 +175,10 @@ def test_json_keeps_long_numbers_and_nested_values(read):
 def test_an_ambiguous_file_is_explained(read, content, cause):
     with pytest.raises(VaglioError, match=cause):
         read(content)
+
+
+def test_a_class_or_a_listed_label_keeps_its_first_spelling(read):
+    table = "text,a,b\nx,Però sì,però SÌ\ny,PERO\u0300  sì ,Però sì\n"
+    assert [record["labels"] for record in read(table, labels=("a", "b"))] == [{"a": "Però sì", "b": "però SÌ"}] * 2
+    listed = read("text,tags\nx,Wifi; wifi\ny,WIFI; staff\n", label_list="tags")
+    assert [record["labels"] for record in listed] == [["Wifi"], ["Wifi", "staff"]]
