@@ -85,7 +85,7 @@ def batches_of(sequences: Sequence[list[int]]) -> list[Ints]:
 
 def last_layer(network: Any, sequences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
     """[sequences, longest, width], and [sequences, longest] of whether a place holds a piece."""
-    longest, padding = max(map(len, sequences)), network.config.pad_token_id or 0
+    longest, padding = max(map(len, sequences)), getattr(network.config, "pad_token_id", None) or 0
     pieces = torch.tensor([sequence + [padding] * (longest - len(sequence)) for sequence in sequences])
     present = (torch.arange(longest) < torch.tensor(list(map(len, sequences)))[:, None]).to(network.device)
     return network(input_ids=pieces.to(network.device), attention_mask=present.long()).last_hidden_state, present

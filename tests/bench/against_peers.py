@@ -8,7 +8,7 @@ from timing import Cost, in_turn, make, prepare
 
 INPUTS = {"one": "one record", "tweets": "50,000 tweets", "articles": "200 articles"}
 ONE_FIT = "--c 0.15 --weighting idf --balance 0 --folds 1"
-ENCODER, FEW = "FacebookAI/xlm-roberta-base", 2000
+ENCODER, FEW = "FacebookAI/xlm-roberta-base", 1000
 _EPOCHS = (1, 3)
 
 

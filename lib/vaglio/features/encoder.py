@@ -90,9 +90,10 @@ class Encoder:
 
     def __call__(self, tagged: TaggedTexts) -> Array:
         """[tokens, width] float16: the mean over each token's pieces."""
-        if self._last is None or self._last[0] is not tagged:
-            self._last = tagged, self._vectors(tagged)
-        return self._last[1]
+        last = self._last  # Another thread's model may share this encoder.
+        if last is None or last[0] is not tagged:
+            last = self._last = tagged, self._vectors(tagged)
+        return last[1]
 
     def _vectors(self, tagged: TaggedTexts) -> Array:
         sums = np.zeros((len(tagged.word), self.width), np.float32)
