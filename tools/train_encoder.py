@@ -36,8 +36,8 @@ def train_encoder(
 ) -> None:
     """Fine-tune a pretrained encoder on each fold, save their mean, and write the records with out-of-fold predictions.
 
-    Records need `labels` or `label`. It needs the [encoder] extra, downloads the encoder unless it is a folder, and uses
-    a GPU if there is one. Without one, a fold takes minutes for each thousand sentences.
+    Records need `labels` or `label`. It needs the [encoder] extra, downloads the encoder unless it is a folder, and
+    uses a GPU if there is one. Without one, a fold takes minutes for each thousand sentences.
     On a terminal it shows the cross-validated scores in place of the records.
 
     \b
