@@ -36,7 +36,7 @@ class SvmScorer:
             weighted = presences.values[:, None] * self._side_by_side("presences", presences.columns)
             scores = reduce_runs(np.add, weighted, presences.bounds)
         else:
-            # By columns, the weights are read once and in order, which is twice as fast as jumping among them.
+            # By columns, the weights are read once and in order, which matters when they outgrow the cache.
             scores = presences.matrix(len(self._presences)).tocsc() @ self._presences
         scores += self._space.numbers(features) @ self._numbers + self._bias
         by_member = scores.reshape(len(features), *self._shape).swapaxes(0, 1)
