@@ -15,6 +15,7 @@ import pytest
 from llm_server import LlmServer
 from support import DEMO, ENVIRONMENT, ROOT, argv, failure, jsonl, keywords, needs_encoder, planted, run, texts, written
 from vaglio.archive import Archive
+from vaglio_tools import COMMANDS
 
 SOURCES = ROOT / "tests" / "stored" / "sources"
 RECORDS = jsonl(
@@ -29,6 +30,7 @@ WRITERS = {
     "train-bilstm": (RECORDS, "--folds 1 --epochs 1 --units 4 -o"),
     "train-encoder": (RECORDS, "--folds 1 --epochs 1 -o"),
     "predict": (RECORDS, f"{SOURCES.parent / '1' / 'svm.model'} -o"),
+    "describe": (b"", f"{SOURCES.parent / '1' / 'svm.model'} -o"),
     "llm-judge": (RECORDS, "--model m --no-cache -o"),
     "vote": (RECORDS, "-o"),
     "score": (RECORDS, "--html"),
@@ -44,7 +46,7 @@ def killed(moment, *command, stdin):
     return subprocess.run(arguments, input=stdin, stdout=subprocess.DEVNULL, env=ENVIRONMENT).returncode
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=[needs_encoder] * ("encoder" in name)) for name in WRITERS])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[needs_encoder] * ("encoder" in name)) for name in COMMANDS])
 def test_a_missing_folder_a_full_disk_a_kill_and_two_runs_at_once(name, tmp_path, request):
     content, options = WRITERS[name]
     if name == "train-encoder":
