@@ -263,7 +263,7 @@ def _is_whole(value: Any) -> bool:
 def _twins(names: Iterable[str]) -> tuple[str, str] | None:
     seen: dict[str, str] = {}
     for name in names:
-        if (first := seen.setdefault(fold(name), name)) != name:
+        if (first := seen.setdefault(fold(name).casefold(), name)) != name:
             return first, name
     return None
 

@@ -66,3 +66,8 @@ def test_implications_follow_globs_and_chains():
 def test_labels_that_differ_only_in_the_encoding_of_an_accent_are_refused():
     with pytest.raises(VaglioError, match="accent"):
         merged(LabelSet((Label("a", ("però",)),)), LabelSet((Label("a", ("pero\u0300",)),)))
+
+
+def test_a_capital_that_is_spelled_with_two_letters_is_a_difference_of_case():
+    with pytest.raises(VaglioError, match="only in case"):
+        merged(LabelSet((Label("a", ("straße",)),)), LabelSet((Label("a", ("STRASSE",)),)))
