@@ -68,6 +68,12 @@ def test_a_missing_folder_a_full_disk_a_kill_and_two_runs_at_once(name, tmp_path
         assert "free space" in failure(*command, output, stdin=content, preexec_fn=full_disk)
         assert [path.read_text() for path in folder.iterdir()] == ["old"]
 
+        with start(subprocess.PIPE) as reading:
+            if content:  # More than a pipe holds, so the command is at work.
+                reading.stdin.write(content + b"\n" * 200_000)
+            reading.kill()
+        assert output.read_text() == "old"
+
         assert killed("writing", *command, output, stdin=content) == -signal.SIGXFSZ
         assert killed("os.rename", *command, output, stdin=content) == -signal.SIGKILL
         assert output.read_text() == "old"
