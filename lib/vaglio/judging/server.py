@@ -58,6 +58,7 @@ class Server:
             base_url=self._base_url,
             timeout=openai.Timeout(self._timeout, connect=10),
             max_retries=0,
+            http_client=openai.DefaultHttpxClient(verify=self._certificates),
         )
 
     def complete(self, body: Body) -> Body:

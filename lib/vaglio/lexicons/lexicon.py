@@ -187,7 +187,6 @@ def _hashes(keys: list[str]) -> Array:
 def _keys_of(word: Word) -> list[str]:
     spelling = normalize(word.form)
     lower = spelling.lower()
-    keys: list[str] = []
-    for form in dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower())):
-        keys += (f"{form}\t{word.pos}", f"{form}\t")
-    return keys
+    forms = dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower()))
+    endings = (f"\t{word.pos}", "\t")
+    return [form + ending for form in forms for ending in endings]

@@ -134,7 +134,8 @@ class _Fold:
 
     def _copy(self, network: Any) -> Any:
         embeddings = network.get_input_embeddings().weight.requires_grad_(False)
-        own = copy.deepcopy(network, {id(embeddings): embeddings} if self.device.type == "cpu" else {})
-        if self.device.type == "cpu":  # There the fused attention's gradient is slow.
-            own.set_attn_implementation("eager")
+        if self.device.type != "cpu":
+            return copy.deepcopy(network)
+        own = copy.deepcopy(network, {id(embeddings): embeddings})
+        own.set_attn_implementation("eager")  # On a CPU the fused attention's gradient is slow.
         return own
