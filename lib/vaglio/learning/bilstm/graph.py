@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from vaglio.arrays import Floats, Ints
+from vaglio.arrays import Floats, Ints, ranges
 from vaglio.backend import Optimizer, Tensor, dropout, tf
 from vaglio.learning.bilstm import network
 from vaglio.learning.bilstm.network import WORD_VECTORS, Architecture, Layout
@@ -14,6 +14,8 @@ from vaglio.learning.bilstm.options import Dropout
 from vaglio.records.labels import LabelSet
 
 _ROWS_TO_A_BLOCK = 64
+_SHUT = -1e4
+"""An input that closes every gate, and so wipes an LSTM's state."""
 
 
 class TensorOperations:
@@ -31,23 +33,20 @@ class TensorOperations:
         return [dropout(part, self._rates.tokens, seed, whole) for part in parts]
 
     def bilstm(self, inputs: Tensor, runs: Tensor, weights: Mapping[str, Tensor]) -> Tensor:
-        """The inputs are projected in one product, and both directions then take their steps together.
-
-        Runs are padded only for those steps, after their end, and the padding's states are left behind.
-        """
-        starts, lengths, run = runs[:-1], runs[1:] - runs[:-1], _owners(runs)
-        width, units = tf.size(starts), weights["recurrent"].shape[1]
+        """The inputs are projected in one product, and both directions then take their steps together."""
+        run, units = _owners(runs), weights["recurrent"].shape[1]
         parts = inputs if isinstance(inputs, list) else [inputs]
         sizes = [part.shape[1] for part in parts]
-        masks = tf.split(dropout(tf.ones([width, sum(sizes)]), self._rates.inputs, next(self._seeds)), sizes, axis=1)
+        kept = dropout(tf.ones([tf.size(runs) - 1, sum(sizes)]), self._rates.inputs, next(self._seeds))
         kernels = tf.split(tf.concat(tf.unstack(weights["kernel"]), axis=1), sizes)
         # oneDNN compiles a product for each shape that it meets, so the shapes are kept few.
         spare = [[0, -tf.size(run) % _ROWS_TO_A_BLOCK], [0, 0]]
         entering = tf.reshape(weights["bias"], [-1])
-        for part, mask, kernel in zip(parts, masks, kernels, strict=True):
+        for part, mask, kernel in zip(parts, tf.split(kept, sizes, axis=1), kernels, strict=True):
             entering += tf.pad(part * tf.gather(mask, run), spare) @ kernel
-        steps = tf.minimum(tf.range(tf.reduce_max(lengths))[:, None], lengths - 1)
-        read = tf.stack([2 * (starts + steps), 2 * (starts + lengths - 1 - steps) + 1], axis=1)
+        entering = tf.concat([tf.fill([1, 4 * units], _SHUT), tf.reshape(entering, [-1, 4 * units])], axis=0)
+        read, written = tf.numpy_function(_lanes, [runs], [tf.int32, tf.int32], stateful=False)
+        read, written = tf.ensure_shape(read, [None, 2, None]), tf.ensure_shape(written, [None, 2])
         # Dropping a row of the recurrent weights drops that unit's recurrent connections at every step,
         # which is recurrent dropout with one mask a batch, and costs nothing in the loop.
         recurrent = tf.stack(
@@ -60,10 +59,8 @@ class TensorOperations:
             cell = tf.sigmoid(forget) * cell + tf.sigmoid(entry) * tf.tanh(candidate)
             return tf.sigmoid(output) * tf.tanh(cell), cell
 
-        zeros = tf.zeros([2, width, units])
-        padded, _ = tf.scan(step, tf.gather(tf.reshape(entering, [-1, 4 * units]), read), (zeros, zeros))
-        place = tf.range(tf.size(run)) - tf.gather(starts, run)
-        written = tf.stack([2 * place, 2 * (tf.gather(lengths, run) - 1 - place) + 1], axis=1) * width + run[:, None]
+        zeros = tf.zeros([2, tf.shape(read)[2], units])
+        padded, _ = tf.scan(step, tf.gather(entering, read), (zeros, zeros))
         return tf.reshape(tf.gather(tf.reshape(padded, [-1, units]), written), [-1, 2 * units])
 
     def maximum(self, values: Tensor, runs: Tensor) -> Tensor:
@@ -125,6 +122,27 @@ class TrainingStep:
             logits = network.logits(ops, self.architecture, self.labels, weights, inputs, Layout(*layout))
             loss = cross_entropy(self.labels, logits, targets) / self.batch_size
         self.optimizer.step(tape, loss, self.learning_rate)
+
+
+def _lanes(runs: Ints) -> tuple[Ints, Ints]:
+    """Short runs follow each other in a lane, with a wiping step between them, so that little is padded.
+
+    Gives what each place of [steps, 2 directions, lanes] reads, and the places of [items, 2 directions].
+    Row 0 is the one that wipes; those of the items follow it.
+    """
+    lengths = np.diff(runs)
+    steps, starts, end = int(lengths.max()), np.empty_like(lengths), 0
+    for run in np.argsort(-lengths, kind="stable").tolist():
+        starts[run] = end if end % steps + lengths[run] <= steps else end + -end % steps
+        end = starts[run] + lengths[run]
+        end += end % steps > 0
+    lanes = -(-end // steps)
+    forward = ranges(starts, lengths)
+    lane, step = np.divmod(np.column_stack([forward, np.repeat(2 * starts + lengths - 1, lengths) - forward]), steps)
+    written = ((2 * step + [0, 1]) * lanes + lane).astype(np.int32)
+    read = np.zeros((steps, 2, lanes), np.int32)
+    read.put(written, np.arange(1, written.size + 1))
+    return read, written
 
 
 def _owners(runs: Tensor) -> Tensor:
