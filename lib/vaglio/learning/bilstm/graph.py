@@ -6,16 +6,15 @@ from itertools import count
 
 import numpy as np
 
-from vaglio.arrays import Floats, Ints, ranges
+from vaglio.arrays import Floats, Ints
 from vaglio.backend import Optimizer, Tensor, dropout, tf
 from vaglio.learning.bilstm import network
 from vaglio.learning.bilstm.network import WORD_VECTORS, Architecture, Layout
 from vaglio.learning.bilstm.options import Dropout
+from vaglio.learning.bilstm.recurrence import both_ways
 from vaglio.records.labels import LabelSet
 
 _ROWS_TO_A_BLOCK = 64
-_SHUT = -1e4
-"""An input that closes every gate, and so wipes an LSTM's state."""
 
 
 class TensorOperations:
@@ -44,24 +43,12 @@ class TensorOperations:
         entering = tf.reshape(weights["bias"], [-1])
         for part, mask, kernel in zip(parts, tf.split(kept, sizes, axis=1), kernels, strict=True):
             entering += tf.pad(part * tf.gather(mask, run), spare) @ kernel
-        entering = tf.concat([tf.fill([1, 4 * units], _SHUT), tf.reshape(entering, [-1, 4 * units])], axis=0)
-        read, written = tf.numpy_function(_lanes, [runs], [tf.int32, tf.int32], stateful=False)
-        read, written = tf.ensure_shape(read, [None, 2, None]), tf.ensure_shape(written, [None, 2])
         # Dropping a row of the recurrent weights drops that unit's recurrent connections at every step,
         # which is recurrent dropout with one mask a batch, and costs nothing in the loop.
         recurrent = tf.stack(
             [dropout(w, self._rates.recurrent, next(self._seeds), [units, 1]) for w in tf.unstack(weights["recurrent"])]
         )
-
-        def step(state: tuple[Tensor, Tensor], gates: Tensor) -> tuple[Tensor, Tensor]:
-            hidden, cell = state
-            entry, candidate, forget, output = tf.split(gates + hidden @ recurrent, 4, axis=-1)
-            cell = tf.sigmoid(forget) * cell + tf.sigmoid(entry) * tf.tanh(candidate)
-            return tf.sigmoid(output) * tf.tanh(cell), cell
-
-        zeros = tf.zeros([2, tf.shape(read)[2], units])
-        padded, _ = tf.scan(step, tf.gather(entering, read), (zeros, zeros))
-        return tf.reshape(tf.gather(tf.reshape(padded, [-1, units]), written), [-1, 2 * units])
+        return both_ways(tf.reshape(entering, [-1, 4 * units]), runs, recurrent)
 
     def maximum(self, values: Tensor, runs: Tensor) -> Tensor:
         return tf.math.segment_max(values, _owners(runs))
@@ -122,27 +109,6 @@ class TrainingStep:
             logits = network.logits(ops, self.architecture, self.labels, weights, inputs, Layout(*layout))
             loss = cross_entropy(self.labels, logits, targets) / self.batch_size
         self.optimizer.step(tape, loss, self.learning_rate)
-
-
-def _lanes(runs: Ints) -> tuple[Ints, Ints]:
-    """Short runs follow each other in a lane, with a wiping step between them, so that little is padded.
-
-    Gives what each place of [steps, 2 directions, lanes] reads, and the places of [items, 2 directions].
-    Row 0 is the one that wipes; those of the items follow it.
-    """
-    lengths = np.diff(runs)
-    steps, starts, end = int(lengths.max()), np.empty_like(lengths), 0
-    for run in np.argsort(-lengths, kind="stable").tolist():
-        starts[run] = end if end % steps + lengths[run] <= steps else end + -end % steps
-        end = starts[run] + lengths[run]
-        end += end % steps > 0
-    lanes = -(-end // steps)
-    forward = ranges(starts, lengths)
-    lane, step = np.divmod(np.column_stack([forward, np.repeat(2 * starts + lengths - 1, lengths) - forward]), steps)
-    written = ((2 * step + [0, 1]) * lanes + lane).astype(np.int32)
-    read = np.zeros((steps, 2, lanes), np.int32)
-    read.put(written, np.arange(1, written.size + 1))
-    return read, written
 
 
 def _owners(runs: Tensor) -> Tensor:
