@@ -1,8 +1,8 @@
 """Array types, and the few array idioms that several stages share."""
 
-from collections.abc import Callable, Hashable, Sequence
-from itertools import count, pairwise, repeat
-from typing import Any, Generic, TypeVar
+from collections.abc import Hashable, Sequence, Sized
+from itertools import count, pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +83,19 @@ def distinct(items: Sequence[Key]) -> tuple[list[Key], Ints]:
     return list(first_seen), rank[firsts]
 
 
+def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """The different numbers in rising order, and each one's index among them: `np.unique` without a sort."""
+    index = np.zeros(numbers.max(initial=0) + 1, np.int32)
+    index[numbers] = 1
+    different = np.flatnonzero(index != 0)
+    index[different] = np.arange(len(different))
+    return different, index.take(numbers).astype(np.int64)
+
+
+def lengths_of(items: Sequence[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
 def sigmoid(logits: Floats) -> Floats:
     probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)  # This form cannot overflow.
     return probabilities
@@ -98,37 +111,3 @@ def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     probabilities: Floats = powers / powers.sum(axis=-1, keepdims=True)
     return probabilities
-
-
-class RowCache(Generic[Key]):
-    """Remembers the row that `compute` gives for each key, so that work on a word is done once.
-
-    It starts afresh when it is full, which keeps memory flat on an endless supply of new words.
-    """
-
-    def __init__(self, compute: Callable[[list[Key]], Array], capacity: int = 150_000) -> None:
-        self._compute = compute
-        self._capacity = capacity
-        self._slots: dict[Key, int] = {}
-        self._rows = compute([])
-
-    def __call__(self, keys: list[Key]) -> Array:
-        """One row for each of `keys`, which are all different."""
-        if len(keys) > self._capacity:
-            return self._compute(keys)
-        slots = np.fromiter(map(self._slots.get, keys, repeat(-1)), np.int64, len(keys))
-        missing = np.flatnonzero(slots < 0)
-        if len(self._slots) + len(missing) > self._capacity:
-            self._slots.clear()
-            missing = np.arange(len(keys))
-        if len(missing):
-            new_keys = [keys[i] for i in missing.tolist()]
-            slots[missing] = new_slots = len(self._slots) + np.arange(len(missing))
-            used, needed = len(self._slots), len(self._slots) + len(missing)
-            if needed > len(self._rows):
-                room = np.empty((min(2 * needed, self._capacity) - used, *self._rows.shape[1:]), self._rows.dtype)
-                self._rows = np.concatenate([self._rows[:used], room])
-            self._rows[used:needed] = self._compute(new_keys)
-            self._slots.update(zip(new_keys, new_slots.tolist(), strict=True))
-        rows: Array = self._rows.take(slots, axis=0)
-        return rows

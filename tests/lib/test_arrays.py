@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaglio.arrays import RowCache, bounds_of, cut_runs, distinct, reduce_runs
+from vaglio.arrays import bounds_of, cut_runs, distinct, reduce_runs, renumbered
 
 lengths = st.lists(st.integers(0, 12), max_size=12)
 
@@ -31,8 +31,8 @@ def test_distinct_restores_the_items(items):
     assert [different[n] for n in index] == items
 
 
-@given(st.lists(st.lists(st.integers(0, 20), unique=True)))
-def test_a_full_cache_still_answers_rightly(batches):
-    cache = RowCache(lambda keys: np.array(keys, int) * 2, capacity=6)
-    for keys in batches:
-        assert cache(keys).tolist() == [2 * key for key in keys]
+@given(st.lists(st.integers(0, 50)))
+def test_renumbered_is_unique_with_its_inverse(numbers):
+    numbers = np.array(numbers, int)
+    for ours, numpys in zip(renumbered(numbers), np.unique(numbers, return_inverse=True), strict=True):
+        assert ours.tolist() == numpys.tolist()

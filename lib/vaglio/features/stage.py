@@ -38,7 +38,9 @@ class Features(Protocol):
     """The features of some texts."""
 
     @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self: ...
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """In the compact form that a training set is kept in."""
+
     def take(self, texts: Ints) -> Self: ...
     def __len__(self) -> int: ...
 
@@ -219,7 +221,8 @@ class FeatureStage:
                 return self.extractor.decode([record[FEATURES_FIELD]["packed"] for record in records])  # type: ignore[no-any-return]
         except (KeyError, TypeError, ValueError):
             pass
-        return self.extractor(self.with_sources(self.tags.tagged(records), records))  # type: ignore[no-any-return]
+        features: Features = self.extractor(self.with_sources(self.tags.tagged(records), records))
+        return features.concatenate([features])
 
     def _text_digest(self, record: Record) -> str:
         return "".join(text_digest(record[name]) for name in (self.tags.text_field, self.source_field) if name)

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import xxhash
 
-from vaglio.arrays import Floats, Ints, RowCache, bounds_of, ranges
+from vaglio.arrays import Floats, Ints, bounds_of, ranges
 from vaglio.lexicons.lexicon import UNKNOWN, Entry, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
+from vaglio.vocabulary import Columns
 
 if TYPE_CHECKING:
     from vaglio.features.encoder import Encoder
@@ -140,7 +141,6 @@ class TokenVectors:
         self._context = encoder.width // 2 if encoder else 0
         self._lexicons = list(lexicons.values())
         self._sizes = np.array([*map(len, self._lexicons), _WORD_HASHES, len(COARSE_POS), 2])
-        self._word_rows = RowCache(self._rows_of)
         self.blocks = []
         for lexicon_type, (group, values) in _LEXICON_GROUPS.items():
             for column, (name, lexicon) in enumerate(lexicons.items(), self._context):
@@ -153,7 +153,7 @@ class TokenVectors:
         self.width = sum(block.width for block in self.blocks)
 
     def __call__(self, tagged: TaggedTexts) -> TokenRows:
-        rows = self._word_rows(tagged.words).take(tagged.word, axis=0)
+        rows = tagged.of_words(self._rows_of)["rows"].take(tagged.word, axis=0)
         rows[:, _END_COLUMN] = tagged.ends_sentence
         if self._encoder:
             rows = np.hstack([self._encoder(tagged).view(_WIRE_TYPE), rows])
@@ -196,8 +196,8 @@ class TokenVectors:
             rows = features.rows[start:end]
             yield {b.name: b.values(rows[:, b.column]).astype(np.float64).round(4).tolist() for b in self.blocks}
 
-    def _rows_of(self, words: list[Word]) -> Ints:
+    def _rows_of(self, words: list[Word]) -> Columns:
         forms = (Entry.of(word.form).word.lower().encode() for word in words)
         hashes = np.array([xxhash.xxh32_intdigest(form) % _WORD_HASHES for form in forms], np.int32)
         pos = np.array([coarse_pos(word.pos) for word in words], np.int32)
-        return np.column_stack([find_in_each(self._lexicons, words), hashes, pos, np.zeros_like(pos)])
+        return {"rows": np.column_stack([find_in_each(self._lexicons, words), hashes, pos, np.zeros_like(pos)])}

@@ -48,7 +48,9 @@ def frequent_words(language: str, size: int, tagger: Path | None) -> list[str]:
         raise UsageError(f"wordfreq has no list for --lang {language}; give a file with one word a line")
     words = wordfreq.top_n_list(language, size)
     if tagger or language in bundled.LANGUAGES:
-        words = Tagger.open(tagger or bundled.tagger_path(language)).tokenizer(words).forms
+        splitter = Tagger.open(tagger or bundled.tagger_path(language)).tokenizer
+        splitter(words)
+        words = splitter.forms.keys
     return [*_UNLISTED, *words]
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import xxhash
 
 from vaglio.archive import Archive, Meta, pack_strings, unpack_strings
-from vaglio.arrays import Array, Floats, Ints, bounds_of, owners
+from vaglio.arrays import Array, Floats, Ints, bounds_of, lengths_of, owners
 from vaglio.errors import VaglioError
-from vaglio.tagging.spelling import lexicon_form, normalize, respellings
+from vaglio.tagging.spelling import MENTION, URL, lexicon_form, normalize, respellings
 from vaglio.tagging.tokens import Word
 
 KIND = "lexicon"
@@ -169,7 +169,7 @@ def open_lexicon(path: Path) -> Lexicon:
 def find_in_each(lexicons: Sequence[Lexicon], words: Sequence[Word]) -> Ints:
     """[words, lexicons] rows. The search backs off to the word alone, to lower case, respellings and the lemma."""
     keys = list(map(_keys_of, words))
-    word = owners(bounds_of(list(map(len, keys))))
+    word = owners(bounds_of(lengths_of(keys)))
     hashes, key = np.unique(_hashes(list(chain.from_iterable(keys))), return_inverse=True)
     rows = np.full((len(words), len(lexicons)), UNKNOWN, np.int32)
     for column, lexicon in enumerate(lexicons):
@@ -186,7 +186,10 @@ def _hashes(keys: list[str]) -> Array:
 
 def _keys_of(word: Word) -> list[str]:
     spelling = normalize(word.form)
-    lower = spelling.lower()
-    forms = dict.fromkeys((lexicon_form(spelling), lower, *respellings(lower), word.lemma.lower()))
-    endings = (f"\t{word.pos}", "\t")
-    return [form + ending for form in forms for ending in endings]
+    listed, lower = lexicon_form(spelling), spelling.lower()
+    if listed in (URL, MENTION):  # Their parts are no words.
+        return [f"{listed}\t{word.pos}", f"{listed}\t"]
+    keys: list[str] = []
+    for form in dict.fromkeys((listed, lower, *respellings(lower), word.lemma.lower())):
+        keys += f"{form}\t{word.pos}", f"{form}\t"
+    return keys

@@ -25,6 +25,8 @@ def lemma_of(word: str, pos: str, rules: LemmaRules, vocabulary: Container[str])
     for length in range(min(len(word), _LONGEST_ENDING), 0, -1):
         if candidates := rules.get(f"{pos} -{word[-length:]}"):
             lemmas = [lemma for rule in candidates if (lemma := _apply(rule, word))] or [word]
+            if len(lemmas) == 1:
+                return lemmas[0]
             return next((lemma for lemma in lemmas if lemma in vocabulary), lemmas[0])
     return word
 

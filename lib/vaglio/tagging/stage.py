@@ -60,7 +60,7 @@ class TagStage:
         if len(stale) == len(records):
             return self._add_tokens(records) if add_tokens else self.from_text(records)
         self._add_tokens(stale)
-        return TaggedTexts.from_columns([record[TOKENS_FIELD] for record in records])
+        return TaggedTexts.from_columns([record[TOKENS_FIELD] for record in records], self.tagger.vocabulary())
 
     def from_text(self, records: list[Record]) -> TaggedTexts:
         tagged = self.tagger([record[self.text_field] for record in records])

@@ -15,13 +15,14 @@ import numpy as np
 import orjson
 
 from vaglio.archive import Archive, Meta, pack_strings, unpack_strings
-from vaglio.arrays import Array, Floats, Ints, RowCache, owners
+from vaglio.arrays import Floats, Ints, owners, renumbered
 from vaglio.tagging.clues import CLUES_PER_WORD, WORD, clues_of, tagger_form
 from vaglio.tagging.lemmas import LemmaRules, lemma_of
 from vaglio.tagging.rules import Rules
 from vaglio.tagging.spelling import normalize, respellings
 from vaglio.tagging.tokenizer import Tokenizer
 from vaglio.tagging.tokens import TaggedTexts, Word
+from vaglio.vocabulary import Columns, Vocabulary
 
 KIND = "tagger"
 WINDOWS = (3, 3)
@@ -30,6 +31,7 @@ REACH = sum(window // 2 for window in WINDOWS)
 ACTIVATION_STEP = 1 / 32
 WEIGHT_STEP = 1 / 256
 _TOKENS_AT_ONCE = 768
+_WORDS_KEPT = 150_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,6 @@ class Tagger:
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
         self.language: str = archive.meta["language"]
-        self.tokenizer = Tokenizer(Rules.from_json(archive.meta["rules"]))
         self._tags: list[list[str]] = archive.meta["tags"]
         self._embeddings = archive.arrays["embeddings"]
         self._layers = [
@@ -53,8 +54,10 @@ class Tagger:
             )
             for n in range(len(WINDOWS) + 1)
         ]
-        self._embed = RowCache(self._embeddings_of)
-        self._words = RowCache(self._words_of)
+        self._forget()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.archive,)
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -74,14 +77,28 @@ class Tagger:
         return cls(Archive.pack(KIND, meta, arrays))
 
     def __call__(self, texts: Sequence[str]) -> TaggedTexts:
+        vocabulary = self.vocabulary()
         split = self.tokenizer(texts)
-        table = np.concatenate([self._embed(split.forms), self._embeddings[-2:-1]])
-        places, sequence = spaced_out(split.form, split.bounds, len(split.forms))
-        tags = self._best_tags(table.astype(np.float32), sequence)[places - REACH]
-        pairs, word = np.unique(split.form * len(self._tags) + tags, return_inverse=True)
+        forms, form = renumbered(split.form)
+        embeddings = self.tokenizer.forms.table(self._embeddings_of)["embedding"].take(forms, axis=0)
+        places, sequence = spaced_out(form, split.bounds, len(forms))
+        tags = self._best_tags(np.vstack([embeddings, self._embeddings[-2]], dtype=np.float32), sequence)
+        pairs, word = renumbered(form * len(self._tags) + tags[places - REACH])
         form, tag = np.divmod(pairs, len(self._tags))
-        keys = list(zip(map(split.forms.__getitem__, form.tolist()), tag.tolist(), strict=True))
-        return TaggedTexts(self._words(keys).tolist(), word, split.start, split.sent, split.bounds)
+        numbers = self._readings.numbers((forms[form] * len(self._tags) + tag).tolist())
+        entries = self._readings.table(self._words_of)["entry"][numbers]
+        return TaggedTexts(vocabulary, entries, word, split.start, split.sent, split.bounds)
+
+    def vocabulary(self) -> Vocabulary[Word]:
+        """For the next batch. It starts afresh when it is full, which keeps memory flat on endless new words."""
+        if max(len(self._words), len(self.tokenizer.stretches) // 2) > _WORDS_KEPT:
+            self._forget()
+        return self._words
+
+    def _forget(self) -> None:
+        self.tokenizer = Tokenizer(Rules.from_json(self.archive.meta["rules"]))
+        self._readings: Vocabulary[int] = Vocabulary()  # A form's number and its tag, in one.
+        self._words: Vocabulary[Word] = Vocabulary()
 
     @cached_property
     def common_words(self) -> frozenset[str]:
@@ -98,19 +115,16 @@ class Tagger:
         rules: LemmaRules = orjson.loads(self.archive.arrays["lemma_rules"].data)
         return rules
 
-    def _embeddings_of(self, forms: list[str]) -> Array:
-        rows = clue_rows([normalize(form) for form in forms], self._clue_rows)
-        summed: Array = self._embeddings.take(rows.T, axis=0).sum(axis=0, dtype=np.int16)
-        return summed
+    def _embeddings_of(self, forms: list[str]) -> Columns:
+        rows = clue_rows(list(map(normalize, forms)), self._clue_rows)
+        return {"embedding": self._embeddings.take(rows.T, axis=0).sum(axis=0, dtype=np.int16)}
 
-    def _words_of(self, keys: list[tuple[str, int]]) -> Array:
-        vocabulary = Vocabulary(self._clue_rows)
-
-        def word_of(form: str, tag: int) -> Word:
-            pos, xpos = self._tags[tag]
-            return Word(form, lemma_of(normalize(form), pos, self._lemma_rules, vocabulary), pos, xpos)
-
-        return np.fromiter((word_of(*key) for key in keys), object, len(keys))
+    def _words_of(self, readings: list[int]) -> Columns:
+        known, words = KnownWords(self._clue_rows), []
+        for number, tag in map(divmod, readings, repeat(len(self._tags))):
+            form, (pos, xpos) = self.tokenizer.forms.keys[number], self._tags[tag]
+            words.append(Word(form, lemma_of(normalize(form), pos, self._lemma_rules, known), pos, xpos))
+        return {"entry": self._words.numbers(words)}
 
     def _best_tags(self, table: Floats, sequence: Ints) -> Ints:
         """The tag of each place but the first and last `REACH`, in blocks that fit the processor's cache.
@@ -139,7 +153,7 @@ def _convolved(values: Floats, window: int, kernel: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class KnownWords:
     """The words that a tagger has an embedding for."""
 
     clue_rows: dict[str, int]

@@ -1,21 +1,21 @@
 """Splitting texts into tokens and sentences."""
 
 import re
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from vaglio.arrays import Array, Bools, Ints, RowCache, bounds_of, distinct, owners, ranges
+from vaglio.arrays import Bools, Ints, bounds_of, lengths_of, owners, ranges
 from vaglio.tagging.rules import Rules
 from vaglio.tagging.spelling import APOSTROPHES
+from vaglio.vocabulary import Columns, Table, Vocabulary
 
 _A = f"[{APOSTROPHES}]"
 _LETTERS = r"[\p{L}\p{N}_][\p{L}\p{M}\p{N}_\u00ad\u200c]*+"
-_URL_TAIL = r"(?:[\p{L}\p{N}/#=&%_~+@$*-]|\([\w%,.-]{1,100}\)|[.,;:!?']{1,3}(?=[\p{L}\p{N}/#=&%_~+-]))"
+_URL_TAIL = r"(?:[\p{L}\p{N}/#=&%_~+@$*-]++|\([\w%,.-]{1,100}\)|[.,;:!?']{1,3}(?=[\p{L}\p{N}/#=&%_~+-]))"
 _HOST = r"[\w-]{1,63}+"
 _DOMAINS = "com|org|net|edu|gov|info|it|eu|uk|de|fr|ch|ly|tv|io|gl"
 
@@ -50,71 +50,59 @@ _ACROSS_SPACES = re.compile(
 _KEPT_SPACE = "\ud800"  # No text has a lone surrogate.
 
 
-class _SplitStretches(NamedTuple):
-    forms: list[str]
-    form: Ints  # [tokens] into forms
-    start: Ints  # [tokens] code points into the stretch
-    bounds: Ints  # [stretches + 1] into the tokens
-
-
 @dataclass(frozen=True)
 class SplitTexts:
-    """The tokens of some texts, end to end. Work on a form is done once, for its entry in `forms`."""
+    """The tokens of some texts, end to end."""
 
-    forms: list[str]
-    form: Ints  # [tokens] into forms
+    form: Ints  # [tokens] into the tokenizer's forms
     start: Ints  # [tokens] code points into the text
     sent: Ints  # [tokens] the sentence, counted within the text
     bounds: Ints  # [texts + 1] into the tokens
 
 
 class Tokenizer:
+    """The pattern is slow, so it sees each different stretch between two spaces once."""
+
     def __init__(self, rules: Rules) -> None:
         self.pattern = regex.compile(f"({_token_pattern(rules)})")
-        self._pieces = RowCache(self._pieces_of)
-        self._traits = RowCache(_traits_of)
+        self.forms: Vocabulary[str] = Vocabulary()
+        self.stretches: Vocabulary[str] = Vocabulary()
+        self._tokens = Table()
 
     def __call__(self, texts: Sequence[str]) -> SplitTexts:
-        """The pattern is slow, so it sees each different stretch between two spaces once."""
         stretches = [_ACROSS_SPACES.sub(_with_kept_spaces, text).split(" ") for text in texts]
-        different, stretch = distinct(list(chain.from_iterable(stretches)))
-        known = self._split(different)
-        counts = np.diff(known.bounds)[stretch]
-        tokens = ranges(known.bounds[stretch], counts)
+        numbers = self.stretches.numbers(list(chain.from_iterable(stretches)))
+        stretch = self.stretches.table(self._split).take(numbers)
+        token = self._tokens.take(ranges(stretch["first"], stretch["tokens"]))
+        form = self.forms.table(_traits_of).take(token["form"])
         # Offsets run through all the texts, as if a space joined them.
-        offsets = bounds_of(_lengths(different)[stretch] + 1)
-        form, start = known.form[tokens], known.start[tokens] + np.repeat(offsets[:-1], counts)
-        firsts = bounds_of(_lengths(stretches))
-        bounds = bounds_of(counts)[firsts]
+        offsets = bounds_of(stretch["length"] + 1)
+        start = token["start"] + np.repeat(offsets[:-1], stretch["tokens"])
+        firsts = bounds_of(lengths_of(stretches))
+        bounds = bounds_of(stretch["tokens"])[firsts]
         text = owners(bounds)
-        spaced, breaks, paragraph = _gaps(" ".join(texts), start, start + _lengths(known.forms)[form])
-        sentences = np.cumsum(_opens_sentence(self._traits(known.forms)[form], spaced, breaks, paragraph, bounds[text]))
-        return SplitTexts(known.forms, form, start - offsets[firsts][text], sentences - sentences[bounds[text]], bounds)
+        spaced, breaks, paragraph = _gaps(" ".join(texts), start, start + form["length"])
+        sentences = np.cumsum(_opens_sentence(form["traits"], spaced, breaks, paragraph, bounds[text]))
+        return SplitTexts(token["form"], start - offsets[firsts][text], sentences - sentences[bounds[text]], bounds)
 
-    def _split(self, stretches: list[str]) -> _SplitStretches:
-        splits = self._pieces(stretches).tolist()
-        pieces = list(chain.from_iterable(splits))
-        offsets, slots = bounds_of(_lengths(pieces)), bounds_of(_lengths(splits) // 2)
-        bounds = slots - np.arange(len(slots))
-        stretch = owners(bounds)
-        start = offsets[2 * (np.arange(len(stretch)) + stretch) + 1] - offsets[2 * slots[stretch]]
-        return _SplitStretches(*distinct(list(filter(None, pieces[1::2]))), start, bounds)
-
-    def _pieces_of(self, stretches: list[str]) -> Array:
-        """Gap, token, gap, ..., gap, and an empty token, which keeps the tokens of a whole batch in the odd places."""
-        pieces = (
+    def _split(self, stretches: list[str]) -> Columns:
+        """Adds their tokens to `_tokens`, and says where those are."""
+        # Gap, token, gap, ..., gap, and an empty token, which keeps the tokens of them all in the odd places.
+        splits = [
             ("", stretch, "", "") if stretch.isalpha() else (*self.pattern.split(stretch.replace(_KEPT_SPACE, " ")), "")
             for stretch in stretches
-        )
-        return np.fromiter(pieces, object, len(stretches))
+        ]
+        pieces = list(chain.from_iterable(splits))
+        offsets, slots = bounds_of(lengths_of(pieces)), bounds_of(lengths_of(splits) // 2)
+        bounds = slots - np.arange(len(slots))
+        stretch, firsts = owners(bounds), len(self._tokens) + bounds[:-1]
+        start = offsets[2 * (np.arange(len(stretch)) + stretch) + 1] - offsets[2 * slots[stretch]]
+        self._tokens.extend({"form": self.forms.numbers(list(filter(None, pieces[1::2]))), "start": start})
+        return {"first": firsts, "tokens": np.diff(bounds), "length": np.diff(offsets[2 * slots])}
 
 
 def _with_kept_spaces(match: re.Match[str]) -> str:
     return match[0].replace(" ", _KEPT_SPACE)
-
-
-def _lengths(items: Sequence[Sized]) -> Ints:
-    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def _token_pattern(rules: Rules) -> str:
@@ -141,12 +129,13 @@ def _any_of(words: Sequence[str]) -> str:
     return f"(?i:{'|'.join(map(regex.escape, words))})"
 
 
-def _traits_of(forms: list[str]) -> Bools:
+def _traits_of(forms: list[str]) -> Columns:
     traits = [
         (False, False, False, form[0].islower()) if form.isalpha() else [bool(has(form)) for has in _TRAITS]
         for form in forms
     ]
-    return np.array(traits, bool).reshape(-1, len(_TRAITS))
+    flags = np.fromiter(chain.from_iterable(traits), bool).reshape(-1, len(_TRAITS))
+    return {"traits": flags, "length": lengths_of(forms)}
 
 
 def _gaps(text: str, start: Ints, end: Ints) -> Bools:

@@ -1,6 +1,6 @@
 """Tagged texts, and the `tokens` field that carries them from one command to the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import xxhash
 
-from vaglio.arrays import Bools, Ints, bounds_of, distinct
+from vaglio.arrays import Bools, Ints, bounds_of, distinct, renumbered
+from vaglio.vocabulary import Columns, Vocabulary
 
 TOKENS_FIELD = "tokens"
 _WORD_COLUMNS = ("form", "lemma", "pos", "xpos")
@@ -34,7 +35,8 @@ class Sources(NamedTuple):
 class TaggedTexts:
     """The tokens of some texts, end to end. Work on a word is done once, for its entry in `words`."""
 
-    words: list[Word]
+    vocabulary: Vocabulary[Word]
+    entries: Ints  # [words] into the vocabulary
     word: Ints  # [tokens] into words
     start: Ints  # [tokens] code points into the text
     sent: Ints  # [tokens] the sentence, counted within the text
@@ -42,14 +44,24 @@ class TaggedTexts:
     sources: "Sources | None" = None
 
     @classmethod
-    def from_columns(cls, texts: Sequence[dict[str, Any]]) -> Self:
+    def from_columns(cls, texts: Sequence[dict[str, Any]], vocabulary: Vocabulary[Word] | None = None) -> Self:
         """The inverse of `columns`."""
         joined = {name: list(chain.from_iterable(text[name] for text in texts)) for name in _WORD_COLUMNS}
         words, word = distinct(list(zip(*joined.values(), strict=True)))
         start, sent = (
             np.fromiter(chain.from_iterable(text[name] for text in texts), np.int64) for name in _NUMBER_COLUMNS
         )
-        return cls([Word(*w) for w in words], word, start, sent, bounds_of([len(t["form"]) for t in texts]))
+        vocabulary = Vocabulary() if vocabulary is None else vocabulary
+        entries = vocabulary.numbers(list(map(Word._make, words)))
+        return cls(vocabulary, entries, word, start, sent, bounds_of([len(t["form"]) for t in texts]))
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return list(map(self.vocabulary.keys.__getitem__, self.entries.tolist()))
+
+    def of_words(self, compute: Callable[[list[Word]], Columns]) -> Columns:
+        """A row for each of `words`. What an earlier batch has computed is not computed again."""
+        return self.vocabulary.table(compute).take(self.entries)
 
     def columns(self) -> Iterator[dict[str, Any]]:
         """For each text, the parallel lists of its `tokens` field."""
@@ -68,10 +80,11 @@ class TaggedTexts:
 
     def select(self, tokens: Ints, bounds: Ints, origins: Ints) -> Self:
         """New texts made of these tokens, each from the text here that `origins` names."""
-        used, word = np.unique(self.word[tokens], return_inverse=True)
+        used, word = renumbered(self.word[tokens])
         sources = self.sources and self.sources._replace(of_text=self.sources.of_text[origins])
-        words = [self.words[n] for n in used.tolist()]
-        return type(self)(words, word, self.start[tokens], self.sent[tokens], bounds, sources)
+        return type(self)(
+            self.vocabulary, self.entries[used], word, self.start[tokens], self.sent[tokens], bounds, sources
+        )
 
     @cached_property
     def ends_sentence(self) -> Bools:

@@ -16,7 +16,7 @@ from vaglio.tagging.conllu import Sentence
 from vaglio.tagging.lemmas import learn_lemma_rules
 from vaglio.tagging.rules import Rules
 from vaglio.tagging.spelling import MENTION, URL, lexicon_form, normalize
-from vaglio.tagging.tagger import Tagger, Vocabulary, Weights, clue_rows
+from vaglio.tagging.tagger import KnownWords, Tagger, Weights, clue_rows
 
 _COMMON_WORDS = 2000
 _RARE_TAG = 3
@@ -87,7 +87,7 @@ def train_tagger(
     }
     frequent = Counter(spelling.lower() for spelling in spellings if spelling.isalpha())
     common_words = sorted(word for word, _ in frequent.most_common(_COMMON_WORDS))
-    lemma_rules = learn_lemma_rules(gold, Vocabulary(rows))
+    lemma_rules = learn_lemma_rules(gold, KnownWords(rows))
     return Tagger.build(meta, Weights(clues, embeddings, layers), lemma_rules, common_words)
 
 

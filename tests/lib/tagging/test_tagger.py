@@ -75,3 +75,13 @@ def test_accuracy_from_raw_text(language, treebank, floor):
 def test_splitting_at_spaces_first_changes_no_token(pieces, language):
     text = "".join(pieces)
     assert tag(text, language)["form"] == TAGGERS[language].tokenizer.pattern.findall(text)
+
+
+def test_a_tagger_that_has_forgotten_its_words_tags_alike(monkeypatch):
+    texts = ["La camera era pulita.", "Camera sporca, l'acqua fredda!", "La camera era fredda."]
+    expected = [tag(text) for text in texts]
+    monkeypatch.setattr("vaglio.tagging.tagger._WORDS_KEPT", 5)
+    tagger = Tagger(TAGGERS["it"].archive)
+    batches = [tagger([text]) for text in texts]
+    assert [next(batch.columns()) for batch in batches] == expected
+    assert batches[0].vocabulary is batches[1].vocabulary is not batches[2].vocabulary

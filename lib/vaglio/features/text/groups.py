@@ -10,8 +10,9 @@ import xxhash
 
 from vaglio.arrays import Array, Floats, Ints, owners
 from vaglio.features.text.pairs import Pair, documents
-from vaglio.lexicons.lexicon import Lexicon
+from vaglio.lexicons.lexicon import Lexicon, VectorLexicon
 from vaglio.tagging.tokens import TaggedTexts
+from vaglio.vocabulary import Columns
 
 _MIXER = np.uint32(0x9E3779B1)
 
@@ -40,7 +41,7 @@ class Texts:
     """Tagged texts, with what is known of each of their words."""
 
     tagged: TaggedTexts
-    facts: Array  # [words] of `words.FACTS`
+    facts: Columns  # [words] each, from `words.facts_of`
     lexicons: dict[str, tuple[Lexicon, Ints]]
     """Each lexicon, with each word's row in it."""
     sources: "Texts | None" = None
@@ -72,6 +73,12 @@ class Texts:
         own = documents(self.tagged, self.facts)
         return [Pair(text, sources[n]) for text, n in zip(own, self.tagged.sources.of_text.tolist(), strict=True)]
 
+    @cached_property
+    def vectors(self) -> dict[str, Floats]:
+        """[words, width] in each lexicon of vectors."""
+        listed = self.lexicons.items()
+        return {name: lexicon.vectors(rows) for name, (lexicon, rows) in listed if isinstance(lexicon, VectorLexicon)}
+
     def sum(self, values: Array) -> Floats:
         """[texts] from [tokens]"""
         return np.bincount(self.text, values, len(self)).astype(np.float64)
@@ -81,8 +88,8 @@ class Texts:
         return np.bincount(self.text * width + kinds, minlength=len(self) * width).reshape(-1, width).astype(np.float64)
 
 
-def hash_of(item: str) -> int:
-    return xxhash.xxh32_intdigest(item.encode())
+def hashes_of(items: Sequence[str]) -> Array:
+    return np.fromiter(map(xxhash.xxh32_intdigest, map(str.encode, items)), np.uint32, len(items))
 
 
 def mixed(hashes: Array, more: Array) -> Array:
@@ -99,7 +106,7 @@ def ngrams(items: Array, text: Ints, sizes: range, name: Callable[[int, int], st
 
     `name` spells the items from a start to an end.
     """
-    hashes = np.full(len(items), hash_of(salt), np.uint32)
+    hashes = hashes_of([salt]).repeat(len(items))
     for size in range(1, min(sizes.stop, len(items) + 1)):
         count = len(items) - size + 1
         hashes = mixed(hashes[:count], items[size - 1 :])

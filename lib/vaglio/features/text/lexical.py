@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from vaglio.arrays import Ints, bounds_of, ranges
+from vaglio.arrays import Ints, bounds_of, lengths_of, ranges
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts, mixed, ngrams, token_ngrams
 from vaglio.features.token_vectors import COARSE_POS
 
@@ -18,9 +18,9 @@ def number_of_tokens(texts: Texts) -> Found:
 
 def character_ngrams(texts: Texts) -> Found:
     """Over the tokens in lower case, with one space around each, so that spacing makes no difference."""
-    spelled = [f" {form} " for form in texts.facts["form"].tolist()]
-    letters = np.frombuffer("".join(spelled).encode("utf-32-le"), "<u4")
-    bounds, word = bounds_of(list(map(len, spelled))), texts.tagged.word
+    forms = texts.facts["form"].tolist()
+    letters = np.frombuffer(f" {'  '.join(forms)} ".encode("utf-32-le"), "<u4")
+    bounds, word = bounds_of(lengths_of(forms) + 2), texts.tagged.word
     shares_space = np.diff(texts.text, prepend=-1) == 0
     lengths = np.diff(bounds)[word] - shares_space
     joined = letters[ranges(bounds[word] + shares_space, lengths)]

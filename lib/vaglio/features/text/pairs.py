@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from vaglio.arrays import Array, owners
+from vaglio.arrays import owners
 from vaglio.features.token_vectors import COARSE_POS
 from vaglio.tagging.tokens import TaggedTexts
+from vaglio.vocabulary import Columns
 
 CONTENT = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM")
 _STEM = 6
@@ -96,7 +97,7 @@ class Pair:
                     yield token
 
 
-def documents(tagged: TaggedTexts, facts: Array) -> list[Document]:
+def documents(tagged: TaggedTexts, facts: Columns) -> list[Document]:
     known = zip(tagged.words, *(facts[fact].tolist() for fact in ("form", "lemma", "pos")), strict=True)
     words = [_token(word.form, form, lemma, COARSE_POS[pos], n) for n, (word, form, lemma, pos) in enumerate(known)]
     sentences: list[list[list[Token]]] = [[] for _ in tagged.bounds[1:]]

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from vaglio.arrays import Bools, Floats, Ints, reduce_runs, summarize_runs
-from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hash_of, mixed, ngrams
+from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hashes_of, mixed, ngrams
 from vaglio.features.token_vectors import COARSE_POS
 from vaglio.lexicons.lexicon import UNKNOWN, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon
 
@@ -37,7 +37,7 @@ def polarity_modifier(texts: Texts) -> Found:
             polar = np.isin(polarity[gap:], (_NEGATIVE, _POSITIVE)) & (texts.text[:-gap] == texts.text[gap:])
             tokens = np.flatnonzero(polar & texts["is_modifier"][:-gap])
             kinds = polarity[tokens + gap]
-            hashes = mixed(texts["form_hash"][tokens], kinds.astype(np.uint32) + np.uint32(hash_of(_salt(texts, name))))
+            hashes = mixed(texts["form_hash"][tokens], kinds.astype(np.uint32) + hashes_of([_salt(texts, name)]))
             yield Presence(texts.text[tokens], hashes, partial(_spell_modifier, name, texts, tokens, kinds))
 
 
@@ -70,7 +70,7 @@ def sentiment_polarity_in_text_sections(texts: Texts) -> Found:
 def word_embeddings_combination(texts: Texts) -> Found:
     """The mean vector of the nouns, of the adjectives and of the verbs."""
     for name, lexicon, rows in _lexicons(texts, VectorLexicon):
-        vectors, known = lexicon.vectors(rows), (rows != UNKNOWN)[texts.tagged.word]
+        vectors, known = texts.vectors[name], (rows != UNKNOWN)[texts.tagged.word]
         for part, pos in _COMBINED.items():
             (sums,), counts = _pooled([np.add], texts, vectors, known & (texts["pos"] == COARSE_POS.index(pos)))
             yield Numbers(_components(name, part, lexicon.width), sums / counts)
@@ -80,7 +80,7 @@ def word_embeddings_pooling(texts: Texts) -> Found:
     """Not in the paper: over all words, the mean vector, and each component's largest and smallest value."""
     for name, lexicon, rows in _lexicons(texts, VectorLexicon):
         known = (rows != UNKNOWN)[texts.tagged.word]
-        pooled, counts = _pooled([np.add, np.maximum, np.minimum], texts, lexicon.vectors(rows), known)
+        pooled, counts = _pooled([np.add, np.maximum, np.minimum], texts, texts.vectors[name], known)
         pooled[0] /= counts
         for part, values in zip(("mean", "maximum", "minimum"), pooled, strict=True):
             yield Numbers(_components(name, part, lexicon.width), values)

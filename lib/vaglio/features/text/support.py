@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hash_of
+from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hashes_of
 from vaglio.features.text.pairs import Document, Pair, Token
 from vaglio.lexicons.lexicon import PolarityLexicon, VectorLexicon
 
@@ -129,13 +129,16 @@ def unsupported_sentences(pair: Pair) -> Measures:
 
 def unsupported_meaning(texts: Texts) -> Found:
     """Whether the new words are paraphrases, by their vectors, and whether they change the tone."""
+    sources = texts if texts.sources is None else texts.sources
     for name, (lexicon, rows) in texts.lexicons.items():
-        source_rows = texts.sources.lexicons[name][1] if texts.sources else rows
         if isinstance(lexicon, VectorLexicon):
-            own, theirs, names = lexicon.vectors(rows), lexicon.vectors(source_rows), _VECTOR_MEASURES
+            own, theirs, names = texts.vectors[name], sources.vectors[name], _VECTOR_MEASURES
             values = [_distances(pair, own, theirs) for pair in texts.pairs]
         elif isinstance(lexicon, PolarityLexicon):
-            polarities, names = (lexicon.polarities(rows), lexicon.polarities(source_rows)), _TONE_MEASURES
+            polarities, names = (
+                (lexicon.polarities(rows), lexicon.polarities(sources.lexicons[name][1])),
+                _TONE_MEASURES,
+            )
             values = [_tone(pair, *polarities) for pair in texts.pairs]
         else:
             continue
@@ -146,7 +149,7 @@ def unsupported_lemmas(texts: Texts) -> Found:
     """The new words themselves, and the words beside a new number or name."""
     found = [(text, name) for text, pair in enumerate(texts.pairs) for name in _novelties(pair)]
     text, names = np.array([text for text, _ in found], np.int64), [name for _, name in found]
-    yield Presence(text, np.fromiter(map(hash_of, names), np.uint32, len(names)), names.__getitem__)
+    yield Presence(text, hashes_of(names), names.__getitem__)
 
 
 _VECTOR_MEASURES = ("distance", "distance of nouns", "far words", "distance of the whole")

@@ -11,12 +11,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from vaglio.arrays import Array, Ints, RowCache, bounds_of, ranges
+from vaglio.arrays import Array, Ints, bounds_of, ranges
 from vaglio.features.text import lexical, semantic, support, syntactic
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts
-from vaglio.features.text.words import FACTS, facts_of
+from vaglio.features.text.words import facts_of
 from vaglio.lexicons.lexicon import Lexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
+from vaglio.vocabulary import Columns
 
 PRESENCE_GROUPS: dict[str, Callable[[Texts], Found]] = {
     "char-ngrams": lexical.character_ngrams,
@@ -74,12 +75,14 @@ _LARGEST_NUMBER = 60_000  # of float16, roughly
 class TextRows:
     ids: Array  # [present features], sorted within each text: the group's place, then HASH_BITS of hash
     bounds: Ints  # [texts + 1] into ids
-    numbers: Array  # [texts, numbers] float16
+    numbers: Array  # [texts, numbers]
+    """In 16 bits in a record or a training set. numpy is slow to convert them, so those of `predict` stay in 32."""
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         bounds = bounds_of(np.concatenate([np.diff(part.bounds) for part in parts]))
-        return cls(np.concatenate([p.ids for p in parts]), bounds, np.concatenate([p.numbers for p in parts]))
+        numbers = np.concatenate([p.numbers for p in parts], dtype=_NUMBER_TYPE)
+        return cls(np.concatenate([p.ids for p in parts]), bounds, numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -106,7 +109,6 @@ class TextVectors:
         dropped = {*without, *(group for name in without for group in _FAMILIES.get(name, ()))}
         dropped.update(() if paired else PAIR_GROUPS, () if encoder else ["encoder"])
         self._groups = {name: find for name, find in (PRESENCE_GROUPS | NUMBER_GROUPS).items() if name not in dropped}
-        self._known = RowCache(self._known_of)
         self.number_names = [
             (group, name)
             for group, found in self._find(TaggedTexts.from_columns([]))
@@ -117,17 +119,19 @@ class TextVectors:
 
     def __call__(self, tagged: TaggedTexts) -> TextRows:
         texts = len(tagged.bounds) - 1
-        presences, numbers = [], np.empty((texts, len(self.number_names)), _NUMBER_TYPE)
+        presences, numbers = [], np.empty((texts, len(self.number_names)), np.float32)
         column = 0
         for group, found in self._find(tagged):
             if isinstance(found, Presence):
                 presences.append((found.text, _ids(group, found)))
             else:
-                numbers[:, column : (column := column + len(found.names))] = np.minimum(found.values, _LARGEST_NUMBER)
-        return TextRows(*_sorted_by_text(presences, texts), numbers)
+                numbers[:, column : (column := column + len(found.names))] = found.values
+        return TextRows(*_sorted_by_text(presences, texts), np.minimum(numbers, _LARGEST_NUMBER, out=numbers))
 
     def encode(self, features: TextRows) -> Iterator[str]:
-        for numbers, (start, end) in zip(features.numbers, pairwise(features.bounds.tolist()), strict=True):
+        for numbers, (start, end) in zip(
+            features.numbers.astype(_NUMBER_TYPE), pairwise(features.bounds.tolist()), strict=True
+        ):
             yield binascii.b2a_base64(numbers.tobytes() + features.ids[start:end].tobytes(), newline=False).decode()
 
     def decode(self, encoded: Sequence[str]) -> TextRows:
@@ -173,16 +177,13 @@ class TextVectors:
         return ((group, found) for group, find in self._groups.items() for found in find(texts))
 
     def _texts(self, tagged: TaggedTexts) -> Texts:
-        known = self._known(tagged.words)
-        lexicons = {name: (lexicon, known["rows"][:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
+        rows = tagged.of_words(self._rows_of)["rows"]
+        lexicons = {name: (lexicon, rows[:, n]) for n, (name, lexicon) in enumerate(self._lexicons.items())}
         sources = self._texts(tagged.sources.tagged) if tagged.sources else None
-        return Texts(tagged, known["facts"], lexicons, sources, self._encoder)
+        return Texts(tagged, tagged.of_words(facts_of), lexicons, sources, self._encoder)
 
-    def _known_of(self, words: list[Word]) -> Array:
-        """Each word's facts and its row in each lexicon, together so that it is looked up once."""
-        known = np.empty(len(words), [("facts", FACTS), ("rows", np.int32, (len(self._lexicons),))])
-        known["facts"], known["rows"] = facts_of(words), find_in_each(list(self._lexicons.values()), words)
-        return known
+    def _rows_of(self, words: list[Word]) -> Columns:
+        return {"rows": find_in_each(list(self._lexicons.values()), words)}
 
 
 def _sorted_by_text(presences: list[tuple[Ints, Array]], texts: int) -> tuple[Array, Ints]:

@@ -4,47 +4,51 @@ import re
 
 import numpy as np
 
-from vaglio.arrays import Array
-from vaglio.features.text.groups import hash_of
+from vaglio.features.text.groups import hashes_of
 from vaglio.features.token_vectors import COARSE_POS, coarse_pos
 from vaglio.lexicons.seeds import NEGATIVE_EMOJI, POSITIVE_EMOJI
 from vaglio.tagging.spelling import MENTION, URL, lexicon_form, normalize, respellings
 from vaglio.tagging.tokens import Word
+from vaglio.vocabulary import Columns
 
-_STRINGS = ("form", "lemma", "coarse", "fine", "repeated")
-FACTS = np.dtype(
-    [(name, object) for name in _STRINGS]
-    + [(f"{name}_hash", np.uint32) for name in _STRINGS]
-    + [("pos", np.int8), ("emoticon", np.int8)]
-    + [(name, bool) for name in ("is_mention", "is_hashtag", "is_modifier", "asks", "exclaims")]
-)
 _REPEATED = re.compile(r"(\D)\1{2,}|(\D{2})\2{2,}|(ah|ha|eh|he|ih|hi)\3").search
 _EMOTICONS = dict.fromkeys(POSITIVE_EMOJI.split(), 1) | dict.fromkeys(NEGATIVE_EMOJI.split(), -1)
 _SMILE, _FROWN = (re.compile(rf"[:;=][-^']?{mouth}$").match for mouth in (r"[)dp*\]]+", r"[(/|]+"))
 _NEGATIONS = ("not", "n't", "no")  # UD tags these as particles and determiners, and Italian's as an adverb.
 
 
-def facts_of(words: list[Word]) -> Array:
-    return np.array(list(map(_facts, words)), FACTS)
-
-
-def _facts(word: Word) -> tuple[object, ...]:
-    spelling = normalize(word.form)
-    listed, pos = lexicon_form(spelling), coarse_pos(word.pos)
-    form, lemma = (URL, URL) if listed == URL else (spelling.lower(), word.lemma.lower())
-    repeated = _REPEATED(form)
-    strings = (form, lemma, COARSE_POS[pos], word.xpos, repeated[repeated.lastindex or 0] if repeated else "")
-    return (
-        *strings,
-        *map(hash_of, strings),
-        pos,
-        0 if form[0].isalnum() else _emoticon(form),
-        listed == MENTION,
-        form[0] == "#" and len(form) > 1,
-        word.pos in ("ADJ", "ADV") or form in _NEGATIONS or form.endswith("n't"),
-        "?" in form and listed != URL,
-        "!" in form and listed != URL,
-    )
+def facts_of(words: list[Word]) -> Columns:
+    """A fact that is a string has a twin, `FACT_hash`."""
+    spellings = [normalize(word.form) for word in words]
+    listed = list(map(lexicon_form, spellings))
+    forms = [URL if entry == URL else spelling.lower() for spelling, entry in zip(spellings, listed, strict=True)]
+    pos = [coarse_pos(word.pos) for word in words]
+    strings = {
+        "form": forms,
+        "lemma": [URL if form == URL else word.lemma.lower() for word, form in zip(words, forms, strict=True)],
+        "coarse": [COARSE_POS[n] for n in pos],
+        "fine": [word.xpos for word in words],
+        "repeated": [found[found.lastindex or 0] if found else "" for found in map(_REPEATED, forms)],
+    }
+    flags = {
+        "is_mention": [entry == MENTION for entry in listed],
+        "is_hashtag": [form[0] == "#" and len(form) > 1 for form in forms],
+        "is_modifier": [
+            word.pos in ("ADJ", "ADV") or form in _NEGATIONS or form[-3:] == "n't"
+            for word, form in zip(words, forms, strict=True)
+        ],
+        "asks": ["?" in form for form in forms],
+        "exclaims": ["!" in form for form in forms],
+    }
+    return {
+        **{name: np.array(column, object) for name, column in strings.items()},
+        **{f"{name}_hash": hashes_of(column) for name, column in strings.items()},
+        **{name: np.array(column, bool) for name, column in flags.items()},
+        "pos": np.array(pos, np.int8),
+        "emoticon": np.array(
+            [0 if form[0].isalnum() or form[0] == "@" else _emoticon(form) for form in forms], np.int8
+        ),
+    }
 
 
 def _emoticon(form: str) -> int:
