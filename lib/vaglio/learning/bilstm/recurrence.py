@@ -1,6 +1,7 @@
 """The steps of a Bi-LSTM on TensorFlow, and their gradient."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,13 +13,10 @@ _SHUT = -1e4
 
 
 def both_ways(entering: Tensor, runs: Tensor, recurrent: Tensor) -> Tensor:
-    """[items, 2 * units] of states. `entering` has the projected inputs, a row for each item and direction."""
-    units = recurrent.shape[1]
+    """[items, 2 * units] of states. `entering` has a row of projected inputs for each item and direction, or more."""
     read, written = tf.numpy_function(_lanes, [runs], [tf.int32, tf.int32], stateful=False)
     read, written = tf.ensure_shape(read, [None, 2, None]), tf.ensure_shape(written, [None, 2])
-    entering = tf.concat([tf.fill([1, 4 * units], _SHUT), entering], axis=0)
-    states = tf.custom_gradient(_steps)(tf.gather(entering, read), recurrent)
-    return tf.reshape(tf.gather(tf.reshape(states, [-1, units]), written), [-1, 2 * units])
+    return tf.custom_gradient(lambda *inputs: _steps(read, written, *inputs))(entering, recurrent)
 
 
 def _lanes(runs: Ints) -> tuple[Ints, Ints]:
@@ -42,39 +40,51 @@ def _lanes(runs: Ints) -> tuple[Ints, Ints]:
     return read, written
 
 
-def _steps(entering: Tensor, recurrent: Tensor) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
-    """The states, [steps, 2, lanes, units], and the way back. With TensorFlow's own, training is slower."""
+def _steps(read: Tensor, written: Tensor, entering: Tensor, recurrent: Tensor) -> tuple[Tensor, Callable[..., Any]]:
+    """The states, and the way back to their gradients, which is faster than the one that TensorFlow would derive."""
+    steps, units, spare = tf.shape(read)[0], recurrent.shape[1], tf.shape(entering)[0] - tf.size(written)
+    zeros = tf.zeros([2, tf.shape(read)[2], units])
+    entering = tf.pad(entering, [[1, 0], [0, 0]], constant_values=_SHUT)
 
-    def forward(state: list[Tensor], inputs: Tensor) -> list[Tensor]:
-        entry, candidate, forget, output = tf.split(inputs + state[0] @ recurrent, 4, axis=-1)
+    def forward(n: Tensor, hidden: Tensor, cell: Tensor, saved: list[Any]) -> tuple[Any, ...]:
+        entry, candidate, forget, output = tf.split(tf.gather(entering, read[n]) + hidden @ recurrent, 4, axis=-1)
         entry, candidate, forget, output = tf.sigmoid(entry), tf.tanh(candidate), tf.sigmoid(forget), tf.sigmoid(output)
-        kept = forget * state[1]
+        kept = forget * cell
         squashed = tf.tanh(cell := kept + entry * candidate)
-        return [output * squashed, cell, entry, candidate, forget, output, kept, squashed]
+        values = output * squashed, entry, candidate, forget, output, kept, squashed
+        return n + 1, values[0], cell, [array.write(n, value) for array, value in zip(saved, values, strict=True)]
 
-    zeros = tf.zeros_like(entering[0, ..., : recurrent.shape[1]])
-    hidden, _, *saved = map(tf.stop_gradient, tf.scan(forward, entering, [zeros] * 8))
+    arrays = [tf.TensorArray(tf.float32, steps, element_shape=zeros.shape) for _ in range(7)]
+    hidden, *saved = tf.while_loop(lambda n, *_: n < steps, forward, (0, zeros, zeros, arrays))[-1]
+    hidden = hidden.stack()
 
     def gradients(of_states: Tensor) -> tuple[Tensor, Tensor]:
+        of_states = tf.pad(tf.reshape(of_states, [-1, units]), [[1, 0], [0, 0]])
         transposed = tf.linalg.matrix_transpose(recurrent)
 
-        def backward(later: list[Tensor], step: list[Tensor]) -> list[Tensor]:
-            of_state, entry, candidate, forget, output, kept, squashed = step
-            of_state += later[0] @ transposed
-            of_cell = later[1] + tf.raw_ops.TanhGrad(y=squashed, dy=of_state * output)
-            of_gates = [
+        def backward(n: Tensor, of_hidden: Tensor, of_cell: Tensor, found: Any) -> tuple[Any, ...]:
+            entry, candidate, forget, output, kept, squashed = (array.read(n) for array in saved)
+            of_hidden += tf.gather(of_states, read[n])
+            of_cell += tf.raw_ops.TanhGrad(y=squashed, dy=of_hidden * output)
+            each = [
                 tf.raw_ops.SigmoidGrad(y=entry, dy=of_cell * candidate),
                 tf.raw_ops.TanhGrad(y=candidate, dy=of_cell * entry),
                 of_cell * kept * (1 - forget),
-                tf.raw_ops.SigmoidGrad(y=output, dy=of_state * squashed),
+                tf.raw_ops.SigmoidGrad(y=output, dy=of_hidden * squashed),
             ]
-            return [tf.concat(of_gates, axis=-1), of_cell * forget]
+            of_gates = tf.concat(each, axis=-1)
+            return n - 1, of_gates @ transposed, of_cell * forget, found.write(n, of_gates)
 
-        of_gates, _ = tf.scan(backward, [of_states, *saved], [tf.zeros_like(entering[0]), zeros], reverse=True)
-        before, after = (
-            tf.reshape(tf.transpose(part, [1, 0, 2, 3]), [2, -1, part.shape[-1]])
-            for part in (hidden[:-1], of_gates[1:])
-        )
-        return of_gates, tf.stack([tf.matmul(before[n], after[n], transpose_a=True) for n in range(2)])
+        start = steps - 1, zeros, zeros, tf.TensorArray(tf.float32, steps, element_shape=[2, None, 4 * units])
+        of_gates = tf.while_loop(lambda n, *_: n >= 0, backward, start)[-1].stack()
+        earlier = tf.concat([zeros[None], hidden], axis=0)
+        of_entering = [_at(of_gates, places) for places in tf.unstack(written, axis=1)]
+        of_recurrent = [tf.matmul(_at(earlier, written[:, n]), of_entering[n], transpose_a=True) for n in range(2)]
+        rows = tf.reshape(tf.stack(of_entering, axis=1), [-1, 4 * units])
+        return tf.pad(rows, [[0, spare], [0, 0]]), tf.stack(of_recurrent)
 
-    return hidden, gradients
+    return tf.reshape(_at(hidden, written), [-1, 2 * units]), gradients
+
+
+def _at(values: Tensor, places: Tensor) -> Tensor:
+    return tf.gather(tf.reshape(values, [-1, values.shape[-1]]), places)
