@@ -9,10 +9,11 @@ import numpy as np
 from vaglio.arrays import Floats, Ints, bounds_of, owners, ranges
 from vaglio.backend import Optimizer, Tensor, dropout, tf
 from vaglio.progress import Progress
-from vaglio.tagging.tagger import REACH, WINDOWS, spaced_out
+from vaglio.tagging.convolving import LAYERS, REACH, WINDOW, spaced_out
 
 _WIDTH = 64
 _HIDDEN = 128
+_WINDOWS = (*[WINDOW] * LAYERS, 1)
 _BATCH_TOKENS = 512
 _FEWEST_STEPS = 300
 _LEARNING_RATE = 0.004
@@ -36,12 +37,12 @@ def fit(treebank: Treebank, epochs: int, seed: int, progress: Progress) -> tuple
     """The embeddings and layers of `tagger.Weights`."""
     random = np.random.default_rng(seed)
     learned = len(treebank.clue_counts)
-    widths = [_WIDTH, *[_HIDDEN] * len(WINDOWS), int(treebank.tag.max()) + 1]
+    widths = [_WIDTH, *[_HIDDEN] * LAYERS, int(treebank.tag.max()) + 1]
     initial = {
         "embeddings": random.normal(0, 0.02, (learned + 1, _WIDTH)),
         "projection": random.normal(0, 0.3 / math.sqrt(treebank.vectors.shape[1]), (treebank.vectors.shape[1], _WIDTH)),
     }
-    for n, window in enumerate((*WINDOWS, 1)):
+    for n, window in enumerate(_WINDOWS):
         inputs = window * widths[n]
         initial[f"kernel{n}"] = random.normal(0, math.sqrt(1 / inputs), (inputs, widths[n + 1]))
         initial[f"bias{n}"] = np.zeros(widths[n + 1])
@@ -57,11 +58,11 @@ def fit(treebank: Treebank, epochs: int, seed: int, progress: Progress) -> tuple
             embedded = tf.gather(weights["embeddings"], tf.maximum(clues, 0))
             values = tf.reduce_sum(embedded * tf.cast(clues >= 0, tf.float32)[..., None], axis=1)
             values += dropout(tf.gather(vectors, vector_rows), _DROPOUT, [seed + 9, count]) @ weights["projection"]
-            for n, window in enumerate((*WINDOWS, 1)):
+            for n, window in enumerate(_WINDOWS):
                 values = dropout(values, _DROPOUT, [seed + n, count])
                 shifted = [values[i : i - window + 1 or None] for i in range(window)]
                 values = tf.concat(shifted, axis=1) @ weights[f"kernel{n}"] + weights[f"bias{n}"]
-                values = tf.nn.relu(values) if n < len(WINDOWS) else values
+                values = tf.nn.relu(values) if n < LAYERS else values
             tagged = tf.where(tags >= 0)[:, 0]
             losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather(tags, tagged), tf.gather(values, tagged))
             loss = tf.reduce_mean(losses)
@@ -77,7 +78,7 @@ def fit(treebank: Treebank, epochs: int, seed: int, progress: Progress) -> tuple
     final = optimizer.averaged()
     embeddings = treebank.vectors @ final["projection"]
     embeddings[[*range(learned), -2]] += final["embeddings"]
-    return embeddings, [(final[f"kernel{n}"], final[f"bias{n}"]) for n in range(len(WINDOWS) + 1)]
+    return embeddings, [(final[f"kernel{n}"], final[f"bias{n}"]) for n in range(LAYERS + 1)]
 
 
 def _shuffled(treebank: Treebank, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:

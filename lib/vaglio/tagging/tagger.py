@@ -1,8 +1,4 @@
-"""The tagger: a small convolutional network over a window of words, run in numpy.
-
-Its weights and activations are multiples of a power of two, small enough that float32 adds them without
-rounding. The order of a sum then makes no difference, so the tags are the same in any batch on any machine.
-"""
+"""The tagger: from texts to words, by a small convolutional network over a window of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +11,9 @@ import numpy as np
 import orjson
 
 from vaglio.archive import Archive, Meta, pack_strings, unpack_strings
-from vaglio.arrays import Floats, Ints, owners, renumbered
+from vaglio.arrays import Floats, Ints, renumbered
 from vaglio.tagging.clues import CLUES_PER_WORD, WORD, clues_of, tagger_form
+from vaglio.tagging.convolving import LAYERS, REACH, Network, spaced_out
 from vaglio.tagging.lemmas import LemmaRules, lemma_of
 from vaglio.tagging.rules import Rules
 from vaglio.tagging.spelling import normalize, respellings
@@ -25,12 +22,8 @@ from vaglio.tagging.tokens import TaggedTexts, Word
 from vaglio.vocabulary import Columns, Vocabulary
 
 KIND = "tagger"
-WINDOWS = (3, 3)
-"""How many places each layer looks at."""
-REACH = sum(window // 2 for window in WINDOWS)
 ACTIVATION_STEP = 1 / 32
 WEIGHT_STEP = 1 / 256
-_TOKENS_AT_ONCE = 768
 _WORDS_KEPT = 150_000
 
 
@@ -47,13 +40,9 @@ class Tagger:
         self.language: str = archive.meta["language"]
         self._tags: list[list[str]] = archive.meta["tags"]
         self._embeddings = archive.arrays["embeddings"]
-        self._layers = [
-            (
-                archive.arrays[f"kernel{n}"] * np.float32(WEIGHT_STEP),
-                archive.arrays[f"bias{n}"] * np.float32(WEIGHT_STEP / ACTIVATION_STEP),
-            )
-            for n in range(len(WINDOWS) + 1)
-        ]
+        layers = [(archive.arrays[f"kernel{n}"], archive.arrays[f"bias{n}"]) for n in range(LAYERS + 1)]
+        scales = np.float32(WEIGHT_STEP), np.float32(WEIGHT_STEP / ACTIVATION_STEP)
+        self._network = Network([(kernel * scales[0], bias * scales[1]) for kernel, bias in layers])
         self._forget()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -82,7 +71,7 @@ class Tagger:
         forms, form = renumbered(split.form)
         embeddings = self.tokenizer.forms.table(self._embeddings_of)["embedding"].take(forms, axis=0)
         places, sequence = spaced_out(form, split.bounds, len(forms))
-        tags = self._best_tags(np.vstack([embeddings, self._embeddings[-2]], dtype=np.float32), sequence)
+        tags = self._network.best_tags(np.vstack([embeddings, self._embeddings[-2]], dtype=np.float32), sequence)
         pairs, word = renumbered(form * len(self._tags) + tags[places - REACH])
         form, tag = np.divmod(pairs, len(self._tags))
         numbers = self._readings.numbers((forms[form] * len(self._tags) + tag).tolist())
@@ -126,31 +115,6 @@ class Tagger:
             words.append(Word(form, lemma_of(normalize(form), pos, self._lemma_rules, known), pos, xpos))
         return {"entry": self._words.numbers(words)}
 
-    def _best_tags(self, table: Floats, sequence: Ints) -> Ints:
-        """The tag of each place but the first and last `REACH`, in blocks that fit the processor's cache.
-
-        Activations are counted in units of `ACTIVATION_STEP`.
-        """
-        tags = np.empty(max(0, len(sequence) - 2 * REACH), np.int64)
-        for start in range(0, len(tags), _TOKENS_AT_ONCE):
-            values = table.take(sequence[start : start + _TOKENS_AT_ONCE + 2 * REACH], axis=0)
-            for window, (kernel, bias) in zip(WINDOWS, self._layers, strict=False):
-                values = _convolved(values, window, kernel)
-                values += bias
-                np.rint(values.clip(0, np.inf, out=values), out=values)
-            kernel, bias = self._layers[-1]
-            tags[start : start + _TOKENS_AT_ONCE] = (values @ kernel + bias).argmax(axis=1)
-        return tags
-
-
-def _convolved(values: Floats, window: int, kernel: Floats) -> Floats:
-    """Windows that start `window` apart do not overlap, so they form a matrix without being copied."""
-    result = np.empty((len(values) - window + 1, kernel.shape[1]), np.float32)
-    for phase in range(window):
-        rows = result[phase::window]
-        np.matmul(values[phase : phase + window * len(rows)].reshape(-1, len(kernel)), kernel, out=rows)
-    return result
-
 
 @dataclass(frozen=True)
 class KnownWords:
@@ -171,14 +135,3 @@ def clue_rows(words: list[str], rows: dict[str, int]) -> Ints:
             known = (rows.get(WORD + tagger_form(w), -1) for w in respellings(words[index].lower()) if w)
             found[index, 0] = next((row for row in known if row >= 0), -1)
     return found
-
-
-def spaced_out(tokens: Ints, bounds: Ints, space: int) -> tuple[Ints, Ints]:
-    """Each token's place in a sequence with `space` around every text, and that sequence.
-
-    No window then reaches from one text into the next.
-    """
-    places = np.arange(len(tokens)) + REACH * (owners(bounds) + 1)
-    sequence = np.full(len(tokens) + REACH * len(bounds), space)
-    sequence[places] = tokens
-    return places, sequence
