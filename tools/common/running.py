@@ -1,5 +1,6 @@
 """The one place where a command starts and ends, and where an error becomes a line and an exit status."""
 
+import atexit
 import dataclasses
 import gc
 import inspect
@@ -78,6 +79,7 @@ def leave_stdout_unused() -> None:
 def run(name: str, app: typer.Typer) -> NoReturn:
     gc.set_threshold(200_000)  # Records make many containers and no cycles, and the default looks every 700.
     bytes(31 << 20)  # Once so large a block has been freed, glibc keeps and reuses the memory of each batch's arrays.
+    atexit.register(gc.freeze)  # Or Python would search the libraries' objects for garbage as it ends.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{name}: warning: %(message)s"))
     logging.getLogger("vaglio").addHandler(handler)

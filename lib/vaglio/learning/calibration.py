@@ -58,7 +58,7 @@ class Calibration:
         """
         from scipy.optimize import minimize
 
-        scores = scores.astype(np.float64)
+        scores, known = scores.astype(np.float64), ~np.isnan(targets)
         alone = no_other(labels, scores) if jointly else np.zeros_like(scores)
         label_of = np.repeat(np.arange(len(labels)), [label.width for label in labels])
         sizes = [1, 1, 1, len(labels), labels.width, labels.width]
@@ -71,7 +71,7 @@ class Calibration:
         def objective(point: Floats) -> tuple[float, Floats]:
             calibration = unpack(point)
             logits = calibration._logits(scores, alone)
-            residuals = np.nan_to_num(probabilities(labels, logits) - targets)
+            residuals = np.where(known, probabilities(labels, logits) - targets, 0)
             slopes = np.bincount(label_of, (residuals * scores).sum(axis=0) * calibration.slope)
             own = slopes, residuals.sum(axis=0), (residuals * alone).sum(axis=0)
             gradient = np.concatenate([[part.sum() for part in own], *own]) * spread + point

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, ClassVar
+from importlib import import_module
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
 
 from vaglio.archive import Meta
-from vaglio.arrays import Floats, Ints
+from vaglio.arrays import Floats
 from vaglio.errors import UsageError
 from vaglio.features.stage import Shape
 from vaglio.features.text.vectors import ADDED_GROUPS
@@ -17,6 +18,7 @@ from vaglio.learning.calibration import Calibration, log_loss
 from vaglio.learning.folds import Split, stratified_parts
 from vaglio.learning.learner import Examples, Fitted, Member
 from vaglio.learning.svm import nesting
+from vaglio.learning.svm.narrowing import narrowed
 from vaglio.learning.svm.solver import Setting, Solver, Weighting
 from vaglio.learning.svm.space import Space
 from vaglio.progress import Progress
@@ -37,7 +39,6 @@ _WORTHWHILE = 0.998
 _TUNING_RECORDS = (2000, 3000)
 _PROBED_COLUMNS = 6
 _MARGIN_TO_LOGIT = 3.0
-_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,12 @@ class Svm:
         )
         if not len(space.ids) and not space.scale.any():
             raise UsageError("no feature tells the texts apart; check --text-field and --without")
-        axes, numbers = _narrowed(space, examples)
-        solver = Solver(space.presences(examples.features).matrix(len(space.ids)), numbers)
+        with ThreadPoolExecutor(1) as thread:  # Narrowing is done in C, so Python has time for the rest.
+            narrowing = thread.submit(narrowed, space, examples.features.numbers)
+            presences = space.presences(examples.features).matrix(len(space.ids))
+            import_module("scipy.optimize")  # For calibration, once and not in every worker.
+            axes, numbers = narrowing.result()
+        solver = Solver(presences, numbers)
 
         # A single fold would leave cores idle, so they go to its labels.
         within = workers if workers.local and len(splits) == 1 else ONE_CORE
@@ -90,18 +95,12 @@ class Svm:
         return Fitted(workers.map_tasks(fit_split, splits, progress), asdict(space))
 
 
-def _narrowed(space: Space, examples: Examples) -> tuple[Floats, Floats]:
-    """The principal axes of the numbers, and each text's place on them.
+class _Problem(NamedTuple):
+    """One class against the rest."""
 
-    The word vectors would be most of liblinear's work. Their first components say nearly as much, and
-    weights on those turn back into weights on the numbers.
-    """
-    count = len(examples.features)
-    blocks = np.array_split(np.arange(count), math.ceil(count / _ROWS_AT_ONCE))
-    scatter = sum((n.T @ n).astype(np.float64) for n in (space.numbers(examples.features.take(b)) for b in blocks))
-    kept = min(count, 384 if count < 30_000 else 192)
-    axes = np.ascontiguousarray(eigh(np.float32(scatter), driver="evd")[1][:, ::-1][:, :kept])
-    return axes, np.vstack([space.numbers(examples.features.take(block)) @ axes for block in blocks])
+    setting: Setting
+    inner: int | None
+    column: int
 
 
 @dataclass
@@ -112,7 +111,7 @@ class _Fold:
     split: Split
     seed: int
     workers: Workers
-    _fits: dict[tuple[Setting, int | None], dict[int, Floats]] = field(default_factory=dict)
+    _fits: dict[_Problem, Floats] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """A small set is tuned on all its inner folds, and a large one on as few as give enough records."""
@@ -133,9 +132,10 @@ class _Fold:
         """Each member is calibrated here too, since members that chose different settings score on different scales."""
         labels = self.examples.labels
         setting = self._search()
-        scores = self._inner_scores(setting, labels.spans)
+        weights, *inner = self._weights(labels.spans, setting, [None, *range(len(self.inner))])
+        scores = self._inner_scores(inner)
         calibration = Calibration.fit(labels, scores, self.targets[self.tuned_on], loose=True)
-        weights = self._weights(self.known, labels.spans, setting, None) * calibration.slope
+        weights = weights * calibration.slope
         weights[-1] += calibration.offset
         tuning, held_out = (
             nesting.multiplied(logits, self.outers)
@@ -159,7 +159,8 @@ class _Fold:
 
         def loss(setting: Setting) -> float:
             if setting not in losses:
-                labels, scores = LabelSet(tuple(label for label, _ in probed)), self._inner_scores(setting, probed)
+                labels = LabelSet(tuple(label for label, _ in probed))
+                scores = self._inner_scores(self._weights(probed, setting, range(len(self.inner))))
                 targets = np.hstack([self.targets[self.tuned_on, span] for _, span in probed])
                 losses[setting] = log_loss(
                     labels, Calibration.fit(labels, scores, targets, loose=True).logits(scores), targets
@@ -180,32 +181,33 @@ class _Fold:
         ranked = sorted(spans, key=lambda pair: -np.nansum(self.targets[self.known, pair[1]]))
         return ranked[:: max(1, round(sum(label.width for label, _ in spans) / _PROBED_COLUMNS))]
 
-    def _inner_scores(self, setting: Setting, spans: Sequence[tuple[Label, slice]]) -> Floats:
-        """[tuned_on, the spans' columns]"""
-        return np.vstack(
-            [
-                self.solver.scores(tune, self._weights(train, spans, setting, n))
-                for n, (train, tune) in enumerate(self.inner)
-            ]
-        )
+    def _inner_scores(self, weights: list[Floats]) -> Floats:
+        """[tuned_on, columns] from the weights of each inner fold."""
+        return np.vstack([self.solver.scores(tune, own) for (_, tune), own in zip(self.inner, weights, strict=True)])
 
-    def _weights(self, rows: Ints, spans: Sequence[tuple[Label, slice]], setting: Setting, inner: int | None) -> Floats:
-        """[features + 1, the spans' columns], one class against the rest."""
-
-        def fit_column(column: int, progress: Progress) -> Floats:
-            annotated = rows[~np.isnan(self.targets[rows, column])]
-            # Fewer records hold their own against the same penalty only at a higher cost.
-            own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
-            weights = self.solver.fit(annotated, self.targets[annotated, column], own)
-            return (weights * _MARGIN_TO_LOGIT).astype(np.float32)
-
+    def _weights(
+        self, spans: Sequence[tuple[Label, slice]], setting: Setting, inners: Sequence[int | None]
+    ) -> list[Floats]:
+        """[features + 1, the spans' columns] for each of these inner folds. None stands for all the known records."""
         # The second of two classes is the first one's opposite.
         signed = [
             (span.start, -1) if label.width == 2 and column > span.start else (column, 1)
             for label, span in spans
             for column in range(span.start, span.stop)
         ]
-        fits = self._fits.setdefault((setting, inner), {})
-        new = [column for column, sign in signed if sign > 0 and column not in fits]
-        fits.update(zip(new, self.workers.map_tasks(fit_column, new), strict=True))
-        return np.column_stack([sign * fits[column] for column, sign in signed])
+        wanted = [_Problem(setting, inner, column) for inner in inners for column, sign in signed if sign > 0]
+        new = [problem for problem in wanted if problem not in self._fits]
+        self._fits.update(zip(new, self.workers.map_tasks(self._solve, new), strict=True))
+        return [
+            np.column_stack([sign * self._fits[_Problem(setting, inner, column)] for column, sign in signed])
+            for inner in inners
+        ]
+
+    def _solve(self, problem: _Problem, progress: Progress) -> Floats:
+        setting, inner, column = problem
+        rows = self.known if inner is None else self.inner[inner][0]
+        annotated = rows[~np.isnan(self.targets[rows, column])]
+        # Fewer records hold their own against the same penalty only at a higher cost.
+        own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
+        weights = self.solver.fit(annotated, self.targets[annotated, column], own, rough=inner is not None)
+        return (weights * _MARGIN_TO_LOGIT).astype(np.float32)

@@ -38,7 +38,7 @@ class SvmScorer:
         else:
             # By columns, the weights are read once and in order, which matters when they outgrow the cache.
             scores = presences.matrix(len(self._presences)).tocsc() @ self._presences
-        scores += self._space.numbers(features) @ self._numbers + self._bias
+        scores += self._space.numbers(features.numbers) @ self._numbers + self._bias
         by_member = scores.reshape(len(features), *self._shape).swapaxes(0, 1)
         return np.stack(list(map(nesting.multiplied, by_member, self._outers)))
 
@@ -59,7 +59,9 @@ class SvmScorer:
         def name(columns: Ints, index: int) -> str:
             return names[index] if index < len(names) else name_of(self._space.ids[columns[index - len(names)]])
 
-        for numbers, (start, end) in zip(self._space.numbers(features), pairwise(presences.bounds), strict=True):
+        for numbers, (start, end) in zip(
+            self._space.numbers(features.numbers), pairwise(presences.bounds), strict=True
+        ):
             columns = presences.columns[start:end]
             present = presences.values[start:end, None] * self._mean(self._presences[columns])
             yield (

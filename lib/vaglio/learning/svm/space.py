@@ -66,7 +66,8 @@ class Space:
         is_mean = np.array([" mean[" in name for _, name in extractor.number_names], bool)
         is_scalar = ~np.isin(groups, ("embeddings", _POOLING, "encoder"))
         numbers = _squashed(features.numbers[:: 1 + len(features) // _SAMPLE], is_scalar)
-        spread = numbers.std(axis=0)
+        numbers -= (centre := numbers.mean(axis=0, dtype=np.float64).astype(np.float32))
+        spread = np.sqrt(np.einsum("ij,ij->j", numbers, numbers) / len(numbers))
         scale = np.where(is_scalar, 1 / (spread + 0.02), 1) * (spread > 0) * ~np.isin(groups, ignored)
         of_pair = np.isin(groups, PAIR_GROUPS)
         for block, length in (
@@ -79,7 +80,7 @@ class Space:
         ):
             scale[block] *= length / max(float(np.linalg.norm((spread * scale)[block])), 1e-3)
         weights, scale = weights.astype(np.float32), scale.astype(np.float32)
-        return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, numbers.mean(axis=0), scale)
+        return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, centre, scale)
 
     def presences(self, features: TextRows) -> "Presences":
         columns = self._columns.take(features.ids)
@@ -94,9 +95,9 @@ class Space:
         values *= np.repeat(factors.astype(np.float32), np.diff(starts, append=len(values)))
         return Presences(values, columns, bounds)
 
-    def numbers(self, features: TextRows) -> Floats:
+    def numbers(self, extracted: Array) -> Floats:
         """[texts, numbers]"""
-        numbers = _squashed(features.numbers, self.is_scalar)
+        numbers = _squashed(extracted, self.is_scalar)
         numbers -= self.centre
         numbers *= self.scale
         return numbers
