@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,15 +65,19 @@ class Answers:
 
     def fields(self, source: str) -> Iterator[Record]:
         """For each record, the fields of its prediction."""
-        names = self.labels.names
         origin = {"source": source, "implies": self.implies}
         if self.threshold.ndim == 1:  # The same for every record, so it is encoded once.
             shared = orjson.Fragment(orjson.dumps(origin | {"thresholds": self._by_label(self.threshold[None])[0]}))
             origins: list[Any] = [shared] * len(self.prob)
         else:
             origins = [origin | {"thresholds": thresholds} for thresholds in self._by_label(self.threshold)]
-        for choice, prob, by in zip(self._choice_values(), self._by_label(self.prob), origins, strict=True):
-            yield {"pred": dict(zip(names, choice, strict=True)), "prob": prob, "predicted_by": by}
+        for choice, prob, by in zip(
+            self._named(self._choice_values()), self._by_label(self.prob), origins, strict=True
+        ):
+            yield {"pred": choice, "prob": prob, "predicted_by": by}
+
+    def _named(self, rows: list[list[Any]]) -> list[dict[str, Any]]:
+        return list(map(dict, map(zip, repeat(self.labels.names), rows)))
 
     def _choice_values(self) -> list[list[Any]]:
         if not self.labels.class_spans and (self.choice != NO_ANSWER).all():
@@ -86,7 +91,7 @@ class Answers:
         """NaN is left in: it is written as null."""
         rows = numbers.astype(np.float64).round(DECIMALS).tolist()
         if not self.labels.class_spans:
-            return [dict(zip(self.labels.names, row, strict=True)) for row in rows]
+            return self._named(rows)
         return [
             {
                 label.name: dict(zip(label.classes, row[span], strict=True))

@@ -87,18 +87,13 @@ class Tokenizer:
 
     def _split(self, stretches: list[str]) -> Columns:
         """Adds their tokens to `_tokens`, and says where those are."""
-        # Gap, token, gap, ..., gap, and an empty token, which keeps the tokens of them all in the odd places.
-        splits = [
-            ("", stretch, "", "") if stretch.isalpha() else (*self.pattern.split(stretch.replace(_KEPT_SPACE, " ")), "")
-            for stretch in stretches
-        ]
-        pieces = list(chain.from_iterable(splits))
-        offsets, slots = bounds_of(lengths_of(pieces)), bounds_of(lengths_of(splits) // 2)
-        bounds = slots - np.arange(len(slots))
-        stretch, firsts = owners(bounds), len(self._tokens) + bounds[:-1]
-        start = offsets[2 * (np.arange(len(stretch)) + stretch) + 1] - offsets[2 * slots[stretch]]
-        self._tokens.extend({"form": self.forms.numbers(list(filter(None, pieces[1::2]))), "start": start})
-        return {"first": firsts, "tokens": np.diff(bounds), "length": np.diff(offsets[2 * slots])}
+        pieces = self.pattern.split("\n".join(stretches).replace(_KEPT_SPACE, " "))  # gap, token, gap, ..., gap
+        start, lengths = bounds_of(lengths_of(pieces))[1:-1:2], lengths_of(stretches)
+        offsets = bounds_of(lengths + 1)
+        bounds = start.searchsorted(offsets)
+        firsts = len(self._tokens) + bounds[:-1]
+        self._tokens.extend({"form": self.forms.numbers(pieces[1::2]), "start": start - offsets[owners(bounds)]})
+        return {"first": firsts, "tokens": np.diff(bounds), "length": lengths}
 
 
 def _with_kept_spaces(match: re.Match[str]) -> str:
@@ -118,7 +113,7 @@ def _token_pattern(rules: Rules) -> str:
     else:
         joins.append(rf"{_A}(?=\p{{L}})")
         ending = ""
-    alternatives = [r"\p{L}++(?=[ ,]|$)", *_SPECIAL]  # The first is a short cut for most tokens.
+    alternatives = [r"\p{L}++(?=[\n ,]|$)", *_SPECIAL]  # The first is a short cut for most tokens.
     if rules.abbreviations:
         alternatives.append(rf"(?=\p{{L}}++\.(?!\.)){_any_of(rules.abbreviations)}\.")
     alternatives += [rf"{_LETTERS}(?:(?:{'|'.join(joins)}){_LETTERS})*+{ending}", _PUNCTUATION]
@@ -131,7 +126,9 @@ def _any_of(words: Sequence[str]) -> str:
 
 def _traits_of(forms: list[str]) -> Columns:
     traits = [
-        (False, False, False, form[0].islower()) if form.isalpha() else [bool(has(form)) for has in _TRAITS]
+        (False, False, False, form[0].islower())
+        if form[0].isalnum() or form[0] in "@#"
+        else [bool(has(form)) for has in _TRAITS]
         for form in forms
     ]
     flags = np.fromiter(chain.from_iterable(traits), bool).reshape(-1, len(_TRAITS))

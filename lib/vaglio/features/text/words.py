@@ -11,7 +11,7 @@ from vaglio.tagging.spelling import MENTION, URL, lexicon_form, normalize, respe
 from vaglio.tagging.tokens import Word
 from vaglio.vocabulary import Columns
 
-_REPEATED = re.compile(r"(\D)\1{2,}|(\D{2})\2{2,}|(ah|ha|eh|he|ih|hi)\3").search
+_REPEATED = re.compile(r"(\D)\1\1|(\D\D)\2\2|(ah|ha|eh|he|ih|hi)\3").search
 _EMOTICONS = dict.fromkeys(POSITIVE_EMOJI.split(), 1) | dict.fromkeys(NEGATIVE_EMOJI.split(), -1)
 _SMILE, _FROWN = (re.compile(rf"[:;=][-^']?{mouth}$").match for mouth in (r"[)dp*\]]+", r"[(/|]+"))
 _NEGATIONS = ("not", "n't", "no")  # UD tags these as particles and determiners, and Italian's as an adverb.
