@@ -6,6 +6,7 @@ from typing import Self
 
 from vaglio import files
 from vaglio.errors import UsageError, excerpt
+from vaglio.records.typed import twins_among
 
 _FORM = 'write a [labels] table with lines like: refund = "The customer asks for money back."'
 
@@ -37,7 +38,7 @@ class Rubric:
                     raise UsageError(f"{path}: {excerpt(entry)} is not a label with its description; {_FORM}")
             if name.lower() == "instructions":  # TOML puts whatever follows [labels] inside it.
                 instructions = text
-            elif not name.strip() or name.strip().casefold() in map(str.casefold, labels):
+            elif not name.strip() or name.strip() in labels or twins_among([*labels, name.strip()]):
                 raise UsageError(f"{path}: the label {name!r} is blank or stands twice; rename it")
             else:
                 labels[name.strip()] = text.strip()

@@ -1,7 +1,7 @@
 """The labels and predictions of a whole stream, by column. Only the whole stream shows a label's type."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -13,7 +13,7 @@ from vaglio.errors import VaglioError, excerpt
 from vaglio.records.labels import LIST_FORM, Form, Gold, Label, LabelSet, class_name
 from vaglio.records.predictions import NO_ANSWER, Answers, Prediction, choose
 from vaglio.records.stream import Places
-from vaglio.records.typed import fold
+from vaglio.records.typed import twins_among
 
 _LOOK_ALIKE = "differ only in case or spacing, or in how an accent is encoded; spell them alike, or rename one"
 _YES_AND_NO = ("0", "1")
@@ -54,7 +54,7 @@ class Columns:
     def label_set(self) -> LabelSet:
         """The labels that have a value somewhere, typed by their values, in the order of their names."""
         names = sorted(name for name, column in self.values.items() if column.count(None) < len(column))
-        if twins := _twins(names):
+        if twins := twins_among(names):
             raise VaglioError(f"{self.place(max(map(self.first, twins)))}: labels {_both(twins)} {_LOOK_ALIKE}")
         labels = LabelSet(tuple(map(self._typed, names)))
         if labels.width > limits.LABELS:
@@ -93,7 +93,7 @@ class Columns:
                 f"and {excerpt(column[early])} at {self.place(early)}; give each label values of one type"
             )
         classes = tuple(map(class_name, sorted(values)))
-        if twins := _twins(classes):
+        if twins := twins_among(classes):
             place = self.place(max(map(column.index, twins)))
             raise VaglioError(f"{place}: classes {_both(twins)} of label {name!r} {_LOOK_ALIKE}")
         return Label(name, classes)
@@ -203,7 +203,7 @@ def merged(*label_sets: LabelSet) -> LabelSet:
                 )
             classes += _YES_AND_NO
         classes = tuple(dict.fromkeys(classes))
-        if twins := _twins(classes):
+        if twins := twins_among(classes):
             raise VaglioError(f"classes {_both(twins)} of label {label.name!r} {_LOOK_ALIKE}")
         found[label.name] = Label(label.name, classes)
     return LabelSet(tuple(found[name] for name in sorted(found)))
@@ -258,14 +258,6 @@ def _is_beyond_binary(value: Any) -> bool:
 
 def _is_whole(value: Any) -> bool:
     return not isinstance(value, bool) and not value % 1
-
-
-def _twins(names: Iterable[str]) -> tuple[str, str] | None:
-    seen: dict[str, str] = {}
-    for name in names:
-        if (first := seen.setdefault(fold(name).casefold(), name)) != name:
-            return first, name
-    return None
 
 
 def _both(names: tuple[str, str]) -> str:

@@ -1,6 +1,7 @@
 """Names and numbers as people type them."""
 
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 
@@ -10,6 +11,15 @@ _NUMBER = regex.compile(r"[-+]?(?:[0-9]{1,15}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][
 def fold(name: object) -> str:
     """One spelling for names and values that differ only in case, spacing or the encoding of accents."""
     return " ".join(unicodedata.normalize("NFC", str(name)).lower().split())
+
+
+def twins_among(names: Iterable[str]) -> tuple[str, str] | None:
+    """Two of these different names that a reader would take for one."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (first := seen.setdefault(fold(name).casefold(), name)) != name:
+            return first, name
+    return None
 
 
 def number_in(text: str) -> int | float | None:

@@ -24,7 +24,7 @@ from vaglio.vocabulary import Columns, Vocabulary
 KIND = "tagger"
 ACTIVATION_STEP = 1 / 32
 WEIGHT_STEP = 1 / 256
-_WORDS_KEPT = 150_000
+_WORDS_KEPT, _TOKENS_KEPT = 150_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Tagger:
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
         self.language: str = archive.meta["language"]
+        self.tokenizer = Tokenizer(Rules.from_json(archive.meta["rules"]))
         self._tags: list[list[str]] = archive.meta["tags"]
         self._embeddings = archive.arrays["embeddings"]
         layers = [(archive.arrays[f"kernel{n}"], archive.arrays[f"bias{n}"]) for n in range(LAYERS + 1)]
@@ -80,12 +81,12 @@ class Tagger:
 
     def vocabulary(self) -> Vocabulary[Word]:
         """For the next batch. It starts afresh when it is full, which keeps memory flat on endless new words."""
-        if max(len(self._words), len(self.tokenizer.stretches) // 2) > _WORDS_KEPT:
+        if len(self._words) > _WORDS_KEPT or len(self.tokenizer.known_tokens) > _TOKENS_KEPT:
             self._forget()
         return self._words
 
     def _forget(self) -> None:
-        self.tokenizer = Tokenizer(Rules.from_json(self.archive.meta["rules"]))
+        self.tokenizer.forget()
         self._readings: Vocabulary[int] = Vocabulary()  # A form's number and its tag, in one.
         self._words: Vocabulary[Word] = Vocabulary()
 

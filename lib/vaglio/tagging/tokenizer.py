@@ -65,15 +65,18 @@ class Tokenizer:
 
     def __init__(self, rules: Rules) -> None:
         self.pattern = regex.compile(f"({_token_pattern(rules)})")
+        self.forget()
+
+    def forget(self) -> None:
         self.forms: Vocabulary[str] = Vocabulary()
-        self.stretches: Vocabulary[str] = Vocabulary()
-        self._tokens = Table()
+        self.known_tokens = Table()
+        self._stretches: Vocabulary[str] = Vocabulary()
 
     def __call__(self, texts: Sequence[str]) -> SplitTexts:
         stretches = [_ACROSS_SPACES.sub(_with_kept_spaces, text).split(" ") for text in texts]
-        numbers = self.stretches.numbers(list(chain.from_iterable(stretches)))
-        stretch = self.stretches.table(self._split).take(numbers)
-        token = self._tokens.take(ranges(stretch["first"], stretch["tokens"]))
+        numbers = self._stretches.numbers(list(chain.from_iterable(stretches)))
+        stretch = self._stretches.table(self._split).take(numbers)
+        token = self.known_tokens.take(ranges(stretch["first"], stretch["tokens"]))
         form = self.forms.table(_traits_of).take(token["form"])
         # Offsets run through all the texts, as if a space joined them.
         offsets = bounds_of(stretch["length"] + 1)
@@ -86,13 +89,13 @@ class Tokenizer:
         return SplitTexts(token["form"], start - offsets[firsts][text], sentences - sentences[bounds[text]], bounds)
 
     def _split(self, stretches: list[str]) -> Columns:
-        """Adds their tokens to `_tokens`, and says where those are."""
+        """Adds their tokens to `known_tokens`, and says where those are."""
         pieces = self.pattern.split("\n".join(stretches).replace(_KEPT_SPACE, " "))  # gap, token, gap, ..., gap
         start, lengths = bounds_of(lengths_of(pieces))[1:-1:2], lengths_of(stretches)
         offsets = bounds_of(lengths + 1)
         bounds = start.searchsorted(offsets)
-        firsts = len(self._tokens) + bounds[:-1]
-        self._tokens.extend({"form": self.forms.numbers(pieces[1::2]), "start": start - offsets[owners(bounds)]})
+        firsts = len(self.known_tokens) + bounds[:-1]
+        self.known_tokens.extend({"form": self.forms.numbers(pieces[1::2]), "start": start - offsets[owners(bounds)]})
         return {"first": firsts, "tokens": np.diff(bounds), "length": lengths}
 
 

@@ -21,7 +21,13 @@ def test_ways_of_writing(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "not a rubric"), ("a = 1", "not a label"), ('a = "x"\nA = "y"', "twice"), ("a: x", "not TOML")],
+    [
+        ("", "not a rubric"),
+        ("a = 1", "not a label"),
+        ('a = "x"\nA = "y"', "twice"),
+        ('"s\u00ec" = "x"\n"si\u0300" = "y"', "twice"),
+        ("a: x", "not TOML"),
+    ],
 )
 def test_an_unclear_rubric_is_refused(tmp_path, content, cause):
     with pytest.raises(VaglioError, match=cause):

@@ -1,9 +1,13 @@
 from dataclasses import asdict
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support import accuracy, keywords, planted
+from vaglio.arrays import bounds_of
 from vaglio.features.stage import FeatureOptions, FeatureStage
 from vaglio.learning.bilstm import network
 from vaglio.learning.bilstm.learner import BiLstm
@@ -175,3 +179,17 @@ def test_the_papers_settings(fit):
     predicted = fitted.predict(NEW + [{"text": text, "labels": {}} for text in TEXTS], members=True)
     assert accuracy(predicted, "wifi") > 0.9
     assert all(r["pred"]["wifi"] == (sum(vote["pred"]["wifi"] for vote in r["votes"]) >= 2) for r in predicted)
+
+
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=20))
+def test_every_run_is_read_in_order_from_a_clean_state(lengths):
+    from vaglio.learning.bilstm.recurrence import _lanes
+
+    read, written = _lanes(bounds_of(lengths))
+    assert len(read) == max(lengths)
+    for direction in (0, 1):
+        lanes = "".join(f" 0 {' '.join(map(str, lane))} 0 " for lane in read[:, direction].T)
+        for start, end in pairwise(bounds_of(lengths)):
+            rows = [2 * item + direction + 1 for item in range(start, end)][:: 1 - 2 * direction]
+            assert f" 0 {' '.join(map(str, rows))} 0 " in lanes
+    assert read.ravel()[written.ravel()].tolist() == list(range(1, 2 * sum(lengths) + 1))

@@ -59,9 +59,8 @@ class SvmScorer:
         def name(columns: Ints, index: int) -> str:
             return names[index] if index < len(names) else name_of(self._space.ids[columns[index - len(names)]])
 
-        for numbers, (start, end) in zip(
-            self._space.numbers(features.numbers), pairwise(presences.bounds), strict=True
-        ):
+        scaled = self._space.numbers(features.numbers)
+        for numbers, (start, end) in zip(scaled, pairwise(presences.bounds), strict=True):
             columns = presences.columns[start:end]
             present = presences.values[start:end, None] * self._mean(self._presences[columns])
             yield (

@@ -109,7 +109,7 @@ class Solver:
 def _nodes_of(presences: Any, numbers: Floats) -> tuple[Array, Ints]:
     """The rows as liblinear reads them, and where each starts: presences, numbers, the bias and an end mark.
 
-    Its own conversion takes three times as long, and a second copy of the data.
+    Its own conversion is slower, and needs a second copy of the data.
     """
     tail = np.array([*range(presences.shape[1] + 1, presences.shape[1] + numbers.shape[1] + 2), -1], np.int32)
     bounds = bounds_of(np.diff(presences.indptr) + len(tail))
