@@ -31,7 +31,7 @@ class Network:
         for start in range(0, len(tags), size := _TOKENS_AT_ONCE // 2):
             values = embeddings.take(pairs[start : start + size + REACH].T, axis=0)
             for kernels, bias in self._hidden:
-                values = _convolved(*values, kernels, bias)
+                values = _convolved(values, kernels, bias)
                 np.rint(values.clip(0, np.inf, out=values), out=values)
             tags[start : start + size] = (values @ self._kernel + self._bias).argmax(axis=2).T
         return tags.ravel()
@@ -41,8 +41,9 @@ def _winograd_kernels(left: Floats, middle: Floats, right: Floats) -> list[Float
     return [left, (left + middle + right) / 2, (left - middle + right) / 2, right]
 
 
-def _convolved(even: Floats, odd: Floats, kernels: list[Floats], bias: Floats) -> Floats:
+def _convolved(values: Floats, kernels: list[Floats], bias: Floats) -> Floats:
     """[even and odd, places, outputs]. Winograd's method finds two places with four products in place of six."""
+    even, odd = values
     result = np.empty((2, len(even) - 1, len(bias)), np.float32)
     np.matmul(even[:-1] - even[1:], kernels[0], out=result[0])
     np.matmul(odd[1:] - odd[:-1], kernels[3], out=result[1])

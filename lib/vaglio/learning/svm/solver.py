@@ -89,7 +89,7 @@ class Solver:
         return self._presences.sign()
 
     @cached_property
-    def _energy(self) -> Floats:
+    def _energy(self) -> Array:
         return np.bincount(self._presences.indices, self._presences.data**2, self._presences.shape[1])
 
     def _log_count_ratios(self, rows: Ints, targets: Floats) -> Floats:
