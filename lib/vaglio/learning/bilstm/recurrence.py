@@ -26,11 +26,12 @@ def _lanes(runs: Ints) -> tuple[Ints, Ints]:
     Row 0 is the one that wipes; those of the items follow it.
     """
     lengths = np.diff(runs)
-    steps, starts, end = int(lengths.max()), np.empty_like(lengths), 0
-    for run in np.argsort(-lengths, kind="stable").tolist():
-        starts[run] = end if end % steps + lengths[run] <= steps else end + -end % steps
-        end = starts[run] + lengths[run]
+    order, steps, end, firsts = np.argsort(-lengths, kind="stable"), int(lengths.max()), 0, []
+    for length in lengths[order].tolist():
+        firsts.append(end if end % steps + length <= steps else end + -end % steps)
+        end = firsts[-1] + length
         end += end % steps > 0
+    starts = np.array(firsts)[np.argsort(order)]
     lanes = -(-end // steps)
     forward = ranges(starts, lengths)
     lane, step = np.divmod(np.column_stack([forward, np.repeat(2 * starts + lengths - 1, lengths) - forward]), steps)
@@ -47,7 +48,9 @@ def _steps(read: Tensor, written: Tensor, entering: Tensor, recurrent: Tensor) -
     entering = tf.pad(entering, [[1, 0], [0, 0]], constant_values=_SHUT)
 
     def forward(n: Tensor, hidden: Tensor, cell: Tensor, saved: list[Any]) -> tuple[Any, ...]:
-        entry, candidate, forget, output = tf.split(tf.gather(entering, read[n]) + hidden @ recurrent, 4, axis=-1)
+        entry, candidate, forget, output = tf.split(
+            tf.gather(entering, tf.gather(read, n)) + hidden @ recurrent, 4, axis=-1
+        )
         entry, candidate, forget, output = tf.sigmoid(entry), tf.tanh(candidate), tf.sigmoid(forget), tf.sigmoid(output)
         kept = forget * cell
         squashed = tf.tanh(cell := kept + entry * candidate)
@@ -64,7 +67,7 @@ def _steps(read: Tensor, written: Tensor, entering: Tensor, recurrent: Tensor) -
 
         def backward(n: Tensor, of_hidden: Tensor, of_cell: Tensor, found: Any) -> tuple[Any, ...]:
             entry, candidate, forget, output, kept, squashed = (array.read(n) for array in saved)
-            of_hidden += tf.gather(of_states, read[n])
+            of_hidden += tf.gather(of_states, tf.gather(read, n))
             of_cell += tf.raw_ops.TanhGrad(y=squashed, dy=of_hidden * output)
             each = [
                 tf.raw_ops.SigmoidGrad(y=entry, dy=of_cell * candidate),
