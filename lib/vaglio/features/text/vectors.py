@@ -126,12 +126,11 @@ class TextVectors:
                 presences.append((found.text, _ids(group, found)))
             else:
                 numbers[:, column : (column := column + len(found.names))] = found.values
-        return TextRows(*_sorted_by_text(presences, texts), np.minimum(numbers, _LARGEST_NUMBER, out=numbers))
+        return TextRows(*_sorted_by_text(presences, texts), _rounded(numbers))
 
     def encode(self, features: TextRows) -> Iterator[str]:
-        for numbers, (start, end) in zip(
-            features.numbers.astype(_NUMBER_TYPE), pairwise(features.bounds.tolist()), strict=True
-        ):
+        narrow = features.numbers.astype(_NUMBER_TYPE)
+        for numbers, (start, end) in zip(narrow, pairwise(features.bounds.tolist()), strict=True):
             yield binascii.b2a_base64(numbers.tobytes() + features.ids[start:end].tobytes(), newline=False).decode()
 
     def decode(self, encoded: Sequence[str]) -> TextRows:
@@ -184,6 +183,14 @@ class TextVectors:
 
     def _rows_of(self, words: list[Word]) -> Columns:
         return {"rows": find_in_each(list(self._lexicons.values()), words)}
+
+
+def _rounded(numbers: Array) -> Array:
+    """In place, to the range and the 11 significant bits of float16, so that `predict` sees what training saw."""
+    bits = np.minimum(numbers, _LARGEST_NUMBER, out=numbers).view(np.uint32)
+    bits += (bits >> 13 & 1) + 0xFFF
+    bits &= 0xFFFFE000
+    return numbers
 
 
 def _sorted_by_text(presences: list[tuple[Ints, Array]], texts: int) -> tuple[Array, Ints]:

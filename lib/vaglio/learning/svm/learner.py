@@ -38,6 +38,7 @@ _WORTHWHILE = 0.998
 """A step must bring the loss under this share, since smaller gains are mostly noise."""
 _TUNING_RECORDS = (2000, 3000)
 _PROBED_COLUMNS = 6
+_FEWEST_FOR_ROUGH_FITS = 2000
 _MARGIN_TO_LOGIT = 3.0
 
 
@@ -209,5 +210,6 @@ class _Fold:
         annotated = rows[~np.isnan(self.targets[rows, column])]
         # Fewer records hold their own against the same penalty only at a higher cost.
         own = replace(setting, c=setting.c * math.sqrt(len(rows) / max(1, len(annotated))))
-        weights = self.solver.fit(annotated, self.targets[annotated, column], own, rough=inner is not None)
+        rough = inner is not None and len(rows) >= _FEWEST_FOR_ROUGH_FITS
+        weights = self.solver.fit(annotated, self.targets[annotated, column], own, rough=rough)
         return (weights * _MARGIN_TO_LOGIT).astype(np.float32)

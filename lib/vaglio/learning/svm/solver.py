@@ -15,7 +15,7 @@ from vaglio.arrays import Array, Floats, Ints, bounds_of, ranges
 Weighting = Literal["binary", "idf", "nb"]
 _CLASSIFY, _REGRESS = 1, 12  # liblinear's dual solvers for the squared loss
 _TOLERANCE, _ROUGH_TOLERANCE = 0.1, 0.7
-"""A rough fit chooses settings and calibrates as well as an exact one."""
+"""On thousands of records, a rough fit chooses settings and calibrates as well as an exact one."""
 
 
 @dataclass(frozen=True)
