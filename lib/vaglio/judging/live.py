@@ -2,14 +2,15 @@
 
 import random
 import threading
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from weakref import WeakValueDictionary
 
 from vaglio.errors import VaglioError
 from vaglio.judging.cache import Cache
 from vaglio.judging.faults import Dialect, PassingError, RefusedOptionError
 from vaglio.judging.limits import RESUME, Budget, Limits, Pace
-from vaglio.judging.questions import NoAnswerError, Question, RequestFailedError, Verdict
+from vaglio.judging.questions import Body, NoAnswerError, Question, RequestFailedError, Verdict
 from vaglio.judging.replies import Reply, usage_of
 from vaglio.judging.server import UNREACHABLE, Server
 
@@ -39,28 +40,29 @@ class LiveAnswers:
         key = question.key(self._server.name)
         with self._lock:
             twins = self._asking.setdefault(key, threading.Lock())
-        with twins:  # The same text twice is paid for once.
-            try:
-                with suppress(NoAnswerError):
-                    if verdicts := self._cache.verdicts(key, question):
-                        return verdicts
-                return self._fetch(question, key)
-            except NoAnswerError:
-                raise
-            except VaglioError as error:
-                self._stop(error)
-                raise
+        with twins, self._stopping_at_a_fault():  # The same text twice is paid for once.
+            with suppress(NoAnswerError):
+                if verdicts := self._cache.verdicts(key, question):
+                    return verdicts
+            return self._fetch(question, key)
 
     def close(self) -> None:
         """Send no more, and give the requests under way a moment to arrive: they are paid for."""
         self._stopped.set()
         self._budget.wait_for_open_requests(_GRACE_SECONDS)
 
-    def _stop(self, cause: VaglioError) -> None:
-        with self._lock:
-            if not self._stopped.is_set():
-                self._cause = cause
-                self._stopped.set()
+    @contextmanager
+    def _stopping_at_a_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except NoAnswerError:
+            raise
+        except VaglioError as error:
+            with self._lock:
+                if not self._stopped.is_set():
+                    self._cause = error
+                    self._stopped.set()
+            raise
 
     def _fetch(self, question: Question, key: bytes) -> dict[str, Verdict]:
         tries, suspects = 0.0, frozenset[str]()
@@ -88,11 +90,11 @@ class LiveAnswers:
             self._budget.reserve(reserved, wait=True)
             sending = slot.pop_all()
         try:
-            with sending:
+            with sending, self._stopping_at_a_fault():  # The stop comes before another request has the slot.
                 if self._stopped.is_set():
                     counts = False
                     raise self._cause
-                completion = self._server.complete(self._dialect.body(question, without))
+                completion = self._complete(self._dialect.body(question, without))
             self._has_answered, self._failures, used = True, 0, usage_of(completion) or reserved
             reply = Reply.of(completion)
             verdicts = reply.verdicts(question)  # What cannot be read is not kept.
@@ -106,12 +108,19 @@ class LiveAnswers:
         finally:
             self._budget.settle(reserved, used, counts=counts)
 
+    def _complete(self, body: Body) -> Body:
+        try:
+            return self._server.complete(body)
+        except PassingError as error:
+            if (error.wait or 0) > _LONGEST_WAIT:
+                asked = f"the server asks for a wait of {error.wait:.0f} s ({error})"
+                raise VaglioError(f"{asked}; later, {RESUME}") from error
+            raise
+
     def _back_off(self, error: PassingError, tries: float) -> None:
         retries = self._retries if self._has_answered else min(self._retries, _TRIES_TO_CONNECT - 1)
         if error.status == UNREACHABLE and tries > retries:
             raise VaglioError(f"{self._server.name}: cannot connect ({error}); check --base-url and the server")
-        if (error.wait or 0) > _LONGEST_WAIT:
-            raise VaglioError(f"the server asks for a wait of {error.wait:.0f} s ({error}); later, {RESUME}")
         if tries > self._retries:
             self._failures += 1
             if self._failures >= _FAILURES_IN_A_ROW:
