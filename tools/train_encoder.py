@@ -30,6 +30,10 @@ def train_encoder(
         float | None,
         typer.Option(min=1e-7, max=1, metavar="RATE", help="At its peak. By default 4e-5 for an encoder 768 wide."),
     ] = None,
+    top_layers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Tune only the last N layers, which takes less time and memory."),
+    ] = None,
     training: Training,
     tagging: Tagging,
     source: HeavyInput,
@@ -52,7 +56,8 @@ def train_encoder(
     def stage_for(first: "Record") -> WindowStage:
         return WindowStage(TagStage.choose(tagging.tag_options(), first), Encoder.pretrained(pretrained, whole=True))
 
-    train(FineTuning(epochs, batch_size, learning_rate), stage_for, source, training, tagging.resources, aux or [])
+    tuning = FineTuning(epochs, batch_size, learning_rate, top_layers)
+    train(tuning, stage_for, source, training, tagging.resources, aux or [])
 
 
 def main() -> None:

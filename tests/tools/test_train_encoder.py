@@ -84,5 +84,19 @@ def test_the_model_keeps_the_mean_of_the_folds(tune, monkeypatch):
         np.testing.assert_allclose(stored[name], (first[name].astype("f4") + second[name]) / 2, atol=5e-4)
 
 
+def test_the_layers_below_the_top_ones_stay_as_they_are(tiny_encoder, tmp_path):
+    from vaglio.archive import Archive
+    from vaglio.features.encoder import Encoder
+
+    options = ["--pretrained", tiny_encoder, "--folds", 1, "--learning-rate", RATE, "--top-layers", 1]
+    run("train-encoder", *options, "-o", tmp_path / "m", stdin=planted(60, places))
+    before = Encoder.pretrained(str(tiny_encoder), whole=True).network
+    after = Encoder(Archive.open(tmp_path / "m", "model").part("encoder"), "").network.state_dict()
+    changed = {name for name, weight in before.state_dict().items() if not weight.equal(after[name])}
+    top = f"encoder.layer.{before.config.num_hidden_layers - 1}."
+    assert changed
+    assert all(name.startswith(top) for name in changed)
+
+
 def test_a_folder_without_an_encoder(tmp_path):
     assert "cannot load this encoder" in failure("train-encoder", "--pretrained", tmp_path, cwd=tmp_path)

@@ -9,14 +9,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, ClassVar
 
 import numpy as np
 
 from vaglio.archive import Meta, section
 from vaglio.arrays import Floats, Ints
-from vaglio.errors import VaglioError
+from vaglio.errors import UsageError, VaglioError
 from vaglio.features.windows import Windows
 from vaglio.learning import epochs
 from vaglio.learning.calibration import probabilities
@@ -45,6 +45,8 @@ class FineTuning:
     epochs: int | None = None
     batch_size: int | None = None
     learning_rate: float | None = None
+    top_layers: int | None = None
+    """So many layers learn, and those below stay as they are. None is all."""
 
     def settings(self) -> Meta:
         return asdict(self)
@@ -66,7 +68,7 @@ class FineTuning:
 
 def _fit_split(tuning: FineTuning, examples: Examples, task: tuple[Split, list[int]], progress: Progress) -> Member:
     split, seed = task
-    fold = _Fold(examples, split.train, np.random.default_rng(seed))
+    fold = _Fold(examples, split.train, tuning.top_layers, np.random.default_rng(seed))
     size = tuning.batch_size or epochs.suited_batch_size(len(split.train))
     lengths = np.array([sum(map(len, text[:_MOST_WINDOWS])) for text in examples.features.take(split.train).of_texts])
     per_epoch = len(epochs.epoch(split.train, lengths, size, fold.random))
@@ -89,14 +91,14 @@ def _fit_split(tuning: FineTuning, examples: Examples, task: tuple[Split, list[i
 
 
 class _Fold:
-    """A network of its own, but for the pieces' embeddings: they are most of the weights, and stay as they are."""
+    """A network of its own, but for the weights that stay as they are, which on a CPU the folds share."""
 
-    def __init__(self, examples: Examples, train: Ints, random: np.random.Generator) -> None:
+    def __init__(self, examples: Examples, train: Ints, top_layers: int | None, random: np.random.Generator) -> None:
         self.examples, self.random = examples, random
         self.encoder = examples.extractor.encoder
         self.labels = LabelSet((*examples.labels, *examples.aux_labels))
         self.device = accelerator() or torch.device("cpu")
-        self.network = self._copy(self.encoder.network).to(self.device)
+        self.network = self._copy(self.encoder.network, top_layers).to(self.device)
         self.tuned = {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
         initial = initial_heads(self.encoder.width, epochs.prior_logits(self.labels, examples.targets[train]))
         self.heads = {name: torch.tensor(v, device=self.device, requires_grad=True) for name, v in initial.items()}
@@ -132,10 +134,24 @@ class _Fold:
             return windows
         return [windows[n] for n in self.random.choice(len(windows), _MOST_WINDOWS, replace=False)]
 
-    def _copy(self, network: Any) -> Any:
-        embeddings = network.get_input_embeddings().weight.requires_grad_(False)
+    def _copy(self, network: Any, top_layers: int | None) -> Any:
+        fixed = {id(weight): weight.requires_grad_(False) for weight in _fixed_weights(network, top_layers)}
         if self.device.type != "cpu":
             return copy.deepcopy(network)
-        own = copy.deepcopy(network, {id(embeddings): embeddings})
+        own = copy.deepcopy(network, fixed)
         own.set_attn_implementation("eager")  # On a CPU the fused attention's gradient is slow.
         return own
+
+
+def _fixed_weights(network: Any, top_layers: int | None) -> list[Tensor]:
+    """The pieces' embeddings, which are most of the weights, and all that comes before the top layers."""
+    embeddings = [network.get_input_embeddings().weight]
+    depth = getattr(network.config, "num_hidden_layers", None)
+    if top_layers is None or (depth and top_layers >= depth):
+        return embeddings
+    stacks = (part for part in network.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == depth)
+    layers = next(stacks, None)
+    if layers is None:
+        raise UsageError("this encoder has no stack of separate layers; leave out --top-layers")
+    first = next(layers[-top_layers].parameters())
+    return [*embeddings, *takewhile(lambda weight: weight is not first, network.parameters())]
