@@ -5,6 +5,7 @@ from itertools import count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -94,6 +95,10 @@ def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
 
 def lengths_of(items: Sequence[Sized]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def hashes_of(items: Sequence[str]) -> Array:
+    return np.fromiter(map(xxhash.xxh32_intdigest, map(str.encode, items)), np.uint32, len(items))
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vaglio.arrays import Floats, Ints, blocks_of
+from vaglio.arrays import Floats, Ints, blocks_of, lengths_of
 from vaglio.errors import VaglioError, needs_extra
 
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
@@ -78,7 +78,7 @@ def lower_precision(device: Any) -> Any:
 
 def batches_of(sequences: Sequence[list[int]]) -> list[Ints]:
     """The sequences' numbers, with those of like length together, so that little is padded."""
-    lengths = np.array(list(map(len, sequences)), np.int64)
+    lengths = lengths_of(sequences)
     order = np.argsort(lengths, kind="stable")
     return [order[block] for block in blocks_of(lengths[order], _PIECES_AT_ONCE)]
 
@@ -87,7 +87,7 @@ def last_layer(network: Any, sequences: Sequence[list[int]]) -> tuple[Tensor, Te
     """[sequences, longest, width], and [sequences, longest] of whether a place holds a piece."""
     longest, padding = max(map(len, sequences)), getattr(network.config, "pad_token_id", None) or 0
     pieces = torch.tensor([sequence + [padding] * (longest - len(sequence)) for sequence in sequences])
-    present = (torch.arange(longest) < torch.tensor(list(map(len, sequences)))[:, None]).to(network.device)
+    present = (torch.arange(longest) < torch.from_numpy(lengths_of(sequences))[:, None]).to(network.device)
     return network(input_ids=pieces.to(network.device), attention_mask=present.long()).last_hidden_state, present
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from vaglio.archive import Archive, Meta
-from vaglio.arrays import Array, Ints, bounds_of, cut_runs
+from vaglio.arrays import Array, Ints, bounds_of, cut_runs, lengths_of
 from vaglio.errors import VaglioError
 from vaglio.pretrained import load_encoder, load_settings, states_of, torch
 from vaglio.tagging.spelling import normalize
@@ -123,10 +123,10 @@ class Encoder:
         spaced[tagged.bounds[tagged.bounds < len(spaced)]] = False
         forms = [normalize(word.form) for word in tagged.words]
         spelled = [" " * space + forms[n] for space, n in zip(spaced.tolist(), tagged.word.tolist(), strict=True)]
-        edges = bounds_of(list(map(len, spelled)))
+        edges = bounds_of(lengths_of(spelled))
         texts = ["".join(spelled[start:end]) for start, end in pairwise(tagged.bounds.tolist())]
         split = self._tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        counts = list(map(len, split["input_ids"]))
+        counts = lengths_of(split["input_ids"])
         starts = np.array([start for start, _ in chain.from_iterable(split["offset_mapping"])], np.int64)
         token = edges.searchsorted(starts + np.repeat(edges[tagged.bounds[:-1]], counts), "right") - 1
         last = np.repeat(tagged.bounds[1:] - 1, counts)

@@ -13,9 +13,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-import xxhash
 
-from vaglio.arrays import Floats, Ints, bounds_of, ranges
+from vaglio.arrays import Floats, Ints, bounds_of, hashes_of, lengths_of, ranges
 from vaglio.lexicons.lexicon import UNKNOWN, Entry, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon, find_in_each
 from vaglio.tagging.tokens import TaggedTexts, Word
 from vaglio.vocabulary import Columns
@@ -187,7 +186,7 @@ class TokenVectors:
         context, listed = np.hsplit(rows := np.concatenate(texts), [self._context])
         if ((listed < 0) | (listed >= self._sizes)).any() or not np.isfinite(_in_context(context)).all():
             raise ValueError("no such row")
-        return TokenRows(rows, bounds_of([len(text) for text in texts]))
+        return TokenRows(rows, bounds_of(lengths_of(texts)))
 
     def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]:
         """For each text, each block's name with its [tokens, width] numbers."""
@@ -197,7 +196,6 @@ class TokenVectors:
             yield {b.name: b.values(rows[:, b.column]).astype(np.float64).round(4).tolist() for b in self.blocks}
 
     def _rows_of(self, words: list[Word]) -> Columns:
-        forms = (Entry.of(word.form).word.lower().encode() for word in words)
-        hashes = np.array([xxhash.xxh32_intdigest(form) % _WORD_HASHES for form in forms], np.int32)
+        hashes = (hashes_of([Entry.of(word.form).word.lower() for word in words]) % _WORD_HASHES).astype(np.int32)
         pos = np.array([coarse_pos(word.pos) for word in words], np.int32)
         return {"rows": np.column_stack([find_in_each(self._lexicons, words), hashes, pos, np.zeros_like(pos)])}

@@ -49,8 +49,7 @@ def frequent_words(language: str, size: int, tagger: Path | None) -> list[str]:
     words = wordfreq.top_n_list(language, size)
     if tagger or language in bundled.LANGUAGES:
         splitter = Tagger.open(tagger or bundled.tagger_path(language)).tokenizer
-        splitter(words)
-        words = splitter.forms.keys
+        words = [splitter.forms.keys[form] for form in splitter(words).form.tolist()]
     return [*_UNLISTED, *words]
 
 

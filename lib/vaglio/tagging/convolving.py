@@ -9,7 +9,7 @@ import numpy as np
 from vaglio.arrays import Floats, Ints, owners
 
 LAYERS, WINDOW = 2, 3
-"""So many hidden layers each look at so many places."""
+"""So many hidden layers each look at so many places. Winograd's kernels below are those for three."""
 REACH = LAYERS * (WINDOW // 2)
 _TOKENS_AT_ONCE = 1536
 _VECTOR_LANES = 16

@@ -16,7 +16,7 @@ _SAME_CHARACTER = str.maketrans(
     | {"…": "..."}
     | dict.fromkeys("\u00ad\ufe0e\ufe0f", "")  # The soft hyphen, and the selectors of an emoji's style.
 )
-_IS_URL = re.compile(r"(?i:https?://|www\.).|[\w.-]+\.[a-z]{2,4}/").match
+_IS_URL = regex.compile(r"(?i:https?://|www\.).|[\w.-]+\.[a-z]{2,4}/").match
 _STRETCHED = re.compile(r"(\D)\1\1\1*")
 _SKIN_TONE = regex.compile(r"(?<=.)\p{Emoji_Modifier}")
 _ACCENTED = {"a": "à", "e": "èé", "i": "ì", "o": "ò", "u": "ù"}

@@ -6,9 +6,8 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-import xxhash
 
-from vaglio.arrays import Array, Floats, Ints, owners
+from vaglio.arrays import Array, Floats, Ints, hashes_of, owners
 from vaglio.features.text.pairs import Pair, documents
 from vaglio.lexicons.lexicon import Lexicon, VectorLexicon
 from vaglio.tagging.tokens import TaggedTexts
@@ -86,10 +85,6 @@ class Texts:
     def counts(self, kinds: Ints, width: int) -> Floats:
         """[texts, width]: how many tokens are of each kind."""
         return np.bincount(self.text * width + kinds, minlength=len(self) * width).reshape(-1, width).astype(np.float64)
-
-
-def hashes_of(items: Sequence[str]) -> Array:
-    return np.fromiter(map(xxhash.xxh32_intdigest, map(str.encode, items)), np.uint32, len(items))
 
 
 def mixed(hashes: Array, more: Array) -> Array:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from vaglio.arrays import Bools, Floats, Ints, reduce_runs, summarize_runs
-from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hashes_of, mixed, ngrams
+from vaglio.arrays import Bools, Floats, Ints, hashes_of, reduce_runs, summarize_runs
+from vaglio.features.text.groups import Found, Numbers, Presence, Texts, mixed, ngrams
 from vaglio.features.token_vectors import COARSE_POS
 from vaglio.lexicons.lexicon import UNKNOWN, Lexicon, PolarityLexicon, SocialLexicon, VectorLexicon
 

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vaglio.features.text.groups import Found, Numbers, Presence, Texts, hashes_of
+from vaglio.arrays import hashes_of
+from vaglio.features.text.groups import Found, Numbers, Presence, Texts
 from vaglio.features.text.pairs import Document, Pair, Token
 from vaglio.lexicons.lexicon import PolarityLexicon, VectorLexicon
 

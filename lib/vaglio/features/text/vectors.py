@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from vaglio.arrays import Array, Ints, bounds_of, ranges
+from vaglio.arrays import Array, Ints, bounds_of, lengths_of, ranges
 from vaglio.features.text import lexical, semantic, support, syntactic
 from vaglio.features.text.groups import Found, Numbers, Presence, Texts
 from vaglio.features.text.words import facts_of
@@ -141,7 +141,7 @@ class TextVectors:
         ids = np.concatenate(each)
         if (ids >= ID_COUNT).any() or not np.isfinite(numbers).all():
             raise ValueError("no such feature")
-        return TextRows(ids, bounds_of(list(map(len, each))), numbers.reshape(len(packed), len(self.number_names)))
+        return TextRows(ids, bounds_of(lengths_of(each)), numbers.reshape(len(packed), len(self.number_names)))
 
     def readable(self, tagged: TaggedTexts) -> Iterator[dict[str, Any]]:
         """For each text, each group with its named values. A vector is one plain array."""

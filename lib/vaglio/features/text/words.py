@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from vaglio.features.text.groups import hashes_of
+from vaglio.arrays import hashes_of
 from vaglio.features.token_vectors import COARSE_POS, coarse_pos
 from vaglio.lexicons.seeds import NEGATIVE_EMOJI, POSITIVE_EMOJI
 from vaglio.tagging.spelling import MENTION, URL, lexicon_form, normalize, respellings

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vaglio.arrays import Floats, bounds_of, owners
+from vaglio.arrays import Floats, bounds_of, lengths_of, owners
 from vaglio.features.windows import Windows
 from vaglio.pretrained import Tensor, batches_of, last_layer, torch
 
@@ -22,7 +22,7 @@ def logits(network: Any, heads: Mapping[str, Tensor], texts: Windows) -> Tensor:
     windows = list(chain.from_iterable(texts.of_texts))
     batches = batches_of(windows)
     found = torch.cat([_window_logits(network, heads, [windows[n] for n in batch]) for batch in batches])
-    text = owners(bounds_of(list(map(len, texts.of_texts))))[np.concatenate(batches)]
+    text = owners(bounds_of(lengths_of(texts.of_texts)))[np.concatenate(batches)]
     index = torch.from_numpy(text).to(found.device)[:, None].expand_as(found)
     return found.new_zeros(len(texts), found.shape[1]).scatter_reduce(0, index, found, "amax", include_self=False)
 

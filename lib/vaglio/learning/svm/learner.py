@@ -1,8 +1,7 @@
 """Training SVMs: each fold chooses its settings by a cross-validation of its own, then fits every label."""
 
 import math
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
@@ -71,15 +70,18 @@ class Svm:
         )
         if not len(space.ids) and not space.scale.any():
             raise UsageError("no feature tells the texts apart; check --text-field and --without")
-        with ThreadPoolExecutor(1) as thread:  # Narrowing is done in C, so Python has time for the rest.
-            narrowing = thread.submit(narrowed, space, examples.features.numbers)
-            presences = space.presences(examples.features).matrix(len(space.ids))
-            import_module("scipy.optimize")  # For calibration, once and not in every worker.
-            axes, numbers = narrowing.result()
+        here = workers if workers.local else ONE_CORE
+        # Narrowing is done in C, so Python has time for the rest.
+        steps: list[Callable[[], Any]] = [
+            lambda: narrowed(space, examples.features.numbers),
+            lambda: space.presences(examples.features).matrix(len(space.ids)),
+            lambda: import_module("scipy.optimize"),  # For calibration, once and not in every worker.
+        ]
+        (axes, numbers), presences, _ = here.map_tasks(lambda step, _: step(), steps, threads=True)
         solver = Solver(presences, numbers)
 
         # A single fold would leave cores idle, so they go to its labels.
-        within = workers if workers.local and len(splits) == 1 else ONE_CORE
+        within = here if len(splits) == 1 else ONE_CORE
         labelled = replace(examples, features=None, extractor=None)
 
         def fit_split(split: Split, progress: Progress) -> Member:
