@@ -53,6 +53,10 @@ def without(*files: str) -> Records:
     return (record for record in _records(sys.stdin) if taken.isdisjoint(keys(record)))
 
 
+def unlabelled() -> Records:
+    return ({"text": record["text"]} for record in _records(sys.stdin))
+
+
 def held_out(file: str) -> Records:
     """The records in the places where a trainer's output has a prediction."""
     pairs = zip(_records(sys.stdin), _records(Path(file).read_bytes().splitlines()), strict=True)
@@ -81,7 +85,6 @@ def _records(lines: Iterable[str | bytes]) -> Records:
 
 if __name__ == "__main__":
     sys.stdin.reconfigure(encoding="utf-8")
-    filters = {
-        function.__name__: function for function in (gxg, sentipolc, head, votes, without, held_out, sentences, guess)
-    }
+    functions = (gxg, sentipolc, head, votes, without, unlabelled, held_out, sentences, guess)
+    filters = {function.__name__: function for function in functions}
     sys.stdout.writelines(json.dumps(record) + "\n" for record in filters[sys.argv[1]](*sys.argv[2:]))

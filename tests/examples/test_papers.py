@@ -88,6 +88,17 @@ def test_the_best_system_is_chosen_on_the_records_that_every_voter_held_out(tmp_
     assert choice.read_text() == "1,0,0\n"
 
 
+def test_a_student_borrows_no_labels_and_no_copies_of_its_own_texts(tmp_path):
+    borrowed = [("7", "same id"), ("8", "Che bello! http://t.co/x"), ("9", "known"), ("10", "new")]
+    sets = {"ironita/test/train": [("1", "Known")], "ironita/test/eval": [("7", "other"), ("2", "che bello")]}
+    old = []
+    for name, rows in (sets | {"sentipolc/test/train": borrowed}).items():
+        put(path := tmp_path / f"work/{name}.jsonl", [{"id": n, "text": t, "labels": {"iro": 1}} for n, t in rows])
+        old.append(f"--old-file={path}")
+    make("evalita2018", tmp_path, *old, texts := tmp_path / "work/ironita/test/unlabelled.jsonl")
+    assert json.loads(texts.read_text()) == {"text": "new"}
+
+
 def download(folder, content, status):
     put(folder / "site/steb6/HLT/ffcfab57b21bfc1d50703f25d71d1dbdbb6ff5fb/data/raw/test.csv", content)
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder / "site")) as server:
