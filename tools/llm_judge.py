@@ -113,7 +113,7 @@ def llm_judge(
         raise VaglioError(failure)
 
 
-def _write(records: Iterable["Record"], budget: "Budget", output: Path | None) -> str | None:
+def _write(records: Iterable[Record], budget: Budget, output: Path | None) -> str | None:
     """What to say if some records lack an answer."""
     from vaglio.records import jsonl
 

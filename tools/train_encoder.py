@@ -53,7 +53,7 @@ def train_encoder(
     from vaglio.learning.encoder.learner import FineTuning
     from vaglio.tagging.stage import TagStage
 
-    def stage_for(first: "Record") -> WindowStage:
+    def stage_for(first: Record) -> WindowStage:
         return WindowStage(TagStage.choose(tagging.tag_options(), first), Encoder.pretrained(pretrained, whole=True))
 
     tuning = FineTuning(epochs, batch_size, learning_rate, top_layers)

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from operator import methodcaller
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import orjson
@@ -31,7 +31,6 @@ _HEADER_SIZE = struct.Struct("<Q")
 _ALIGNMENT = 64
 
 Meta = dict[str, Any]
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +115,7 @@ class Archive:
             file.write(self.content.data)
 
 
-def section(named: Mapping[str, Value], folder: str) -> dict[str, Value]:
+def section[Value](named: Mapping[str, Value], folder: str) -> dict[str, Value]:
     """What is named `folder/NAME`, by NAME."""
     return {name[len(folder) + 1 :]: value for name, value in named.items() if name.startswith(f"{folder}/")}
 

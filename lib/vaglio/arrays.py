@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence, Sized
 from itertools import count, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -13,7 +13,6 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
-Key = TypeVar("Key", bound=Hashable)
 _NUMBERS_IN_CACHE = 1 << 17
 
 
@@ -76,7 +75,7 @@ def summarize_runs(functions: Sequence[np.ufunc], table: Floats, bounds: Ints, r
     return reduced
 
 
-def distinct(items: Sequence[Key]) -> tuple[list[Key], Ints]:
+def distinct[Key: Hashable](items: Sequence[Key]) -> tuple[list[Key], Ints]:
     """The different items in order of appearance, and each item's index among them."""
     first_seen: dict[Key, int] = {}
     firsts = np.fromiter(map(first_seen.setdefault, items, count()), np.int64, len(items))

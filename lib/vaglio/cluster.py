@@ -12,7 +12,7 @@ from typing import Any
 
 from vaglio import __version__
 from vaglio.errors import VaglioError, needs_extra
-from vaglio.workers import Item, Result, Start, Workers
+from vaglio.workers import Start, Workers
 
 with needs_extra("cluster"):
     import cloudpickle
@@ -39,7 +39,7 @@ class Cluster(Workers):
         self._address = address
 
     @contextmanager
-    def sharing(self, work: Callable[[Item], Result], count: int) -> Iterator[Start[Item, Result]]:
+    def sharing[Item, Result](self, work: Callable[[Item], Result], count: int) -> Iterator[Start[Item, Result]]:
         """The scheduler keeps the packed work, so a worker that joins late gets it too, and only once."""
         key = f"vaglio-{secrets.token_hex(8)}"
         with warnings.catch_warnings(action="ignore"):  # Dask advises `scatter`, whose data dies with its workers.
@@ -58,7 +58,7 @@ class Cluster(Workers):
                 raise VaglioError(f"{self._address}: several workers died on one task; give them more memory") from None
             except ModuleNotFoundError as error:
                 raise VaglioError(f"{self._address}: the cluster lacks {error.name}; install vaglio there") from None
-            except (CancelledError, OSError):
+            except CancelledError, OSError:
                 raise VaglioError(f"{self._address}: lost the scheduler; see its log, and run this again") from None
         raise VaglioError(f"{self._address}: no worker for {_SECONDS_WITHOUT_WORKERS // 60} minutes; start some")
 
@@ -67,7 +67,7 @@ class Cluster(Workers):
 def connected(address: str) -> Iterator[Cluster]:
     try:
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise VaglioError(f"{address}: no Dask scheduler answers; give the tcp://HOST:PORT that it prints") from None
     with client:
         yield Cluster(client, address)

@@ -1,7 +1,7 @@
 """What can go wrong. A message reads `file:line: cause; what to do`, and fits on one line."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 
 class VaglioError(Exception):
@@ -21,14 +21,16 @@ class UpstreamError(VaglioError):
 
 
 @contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
+def installed_by(command: str) -> Iterator[None]:
     """Turn a failed import in the block into the command that installs what is missing."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise VaglioError(
-            f"{error.name} is not installed; in vaglio's checkout, run: pip install '.[{extra}]'"
-        ) from error
+        raise VaglioError(f"{error.name} is not installed; in vaglio's checkout, run: {command}") from error
+
+
+def needs_extra(extra: str) -> AbstractContextManager[None]:
+    return installed_by(f"pip install '.[{extra}]'")
 
 
 def excerpt(value: object, limit: int = 40) -> str:

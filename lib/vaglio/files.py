@@ -46,7 +46,7 @@ def explaining(name: str) -> Iterator[None]:
     """Put a failure to read the file `name` into words."""
     try:
         yield
-    except (VaglioError, MemoryError):
+    except VaglioError, MemoryError:
         raise
     except Exception as error:  # Each decompressor has exception classes of its own.
         if isinstance(error, OSError) and error.strerror:

@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import count, islice
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from vaglio.arrays import Array, Ints
 
-Key = TypeVar("Key", bound=Hashable)
 Columns = dict[str, Array]
 
 
@@ -40,7 +38,7 @@ class Table:
         self._length = end
 
 
-class Vocabulary(Generic[Key]):
+class Vocabulary[Key: Hashable]:
     """It never forgets, so its owner starts a new one when it has grown large."""
 
     def __init__(self) -> None:

@@ -11,14 +11,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from vaglio.errors import VaglioError
 from vaglio.progress import Progress, divided, unreported
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Start = Callable[[Item], Callable[[], Result]]
+type Start[Item, Result] = Callable[[Item], Callable[[], Result]]
 """Sets an item's work going, and gives what waits for its result."""
 
 _CPU_QUOTAS = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))  # in cgroups 2 and 1
@@ -35,7 +33,7 @@ def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
     return cores
 
 
-def in_order(
+def in_order[Item, Result](
     start: Start[Item, Result],
     items: Iterable[Item],
     ahead: int,
@@ -63,7 +61,7 @@ class Workers:
     def __init__(self, count: int = 1) -> None:
         self.count = count
 
-    def map_stream(
+    def map_stream[Item, Result](
         self, work: Callable[[Item], Result], items: Iterable[Item], more_waiting: Callable[[Item], bool]
     ) -> Iterator[Result]:
         """`map(work, items)`, `in_order`.
@@ -79,7 +77,7 @@ class Workers:
             else:
                 yield work(item)
 
-    def map_tasks(
+    def map_tasks[Item, Result](
         self,
         work: Callable[[Item, Progress], Result],
         items: Sequence[Item],
@@ -90,14 +88,14 @@ class Workers:
         """For a few long tasks. `threads` suits work that is done in C: they share the data and the imports."""
         reports, count = divided(progress, len(items)), min(self.count, len(items))
         if self.local and count <= 1:
-            return list(map(work, items, reports))
+            return list(map(work, items, reports, strict=True))
         if self.local and count == usable_cores():
             # Five tasks on two cores end sooner if three share the cores than if the last runs alone.
             count = math.ceil(len(items) / (len(items) // count))
         if self.local and threads:
-            from multiprocessing.pool import ThreadPool
+            from vaglio.threads import Threads
 
-            with ThreadPool(count) as pool:  # Its threads are daemons, so Ctrl-C does not wait for them.
+            with Threads(count) as pool:
                 return list(pool.imap(lambda task: work(*task), zip(items, reports, strict=True)))
         results = []
         with self.sharing(partial(_unwatched, work), count) as start:
@@ -107,7 +105,7 @@ class Workers:
         return results
 
     @contextmanager
-    def sharing(self, work: Callable[[Item], Result], count: int) -> Iterator[Start[Item, Result]]:
+    def sharing[Item, Result](self, work: Callable[[Item], Result], count: int) -> Iterator[Start[Item, Result]]:
         """Forked workers inherit `work`, and all that it refers to, without a copy."""
         import multiprocessing
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -125,7 +123,7 @@ class Workers:
 ONE_CORE = Workers()
 
 
-def _unwatched(work: Callable[[Item, Progress], Result], item: Item) -> Result:
+def _unwatched[Item, Result](work: Callable[[Item, Progress], Result], item: Item) -> Result:
     return work(item, unreported)
 
 

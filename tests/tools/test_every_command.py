@@ -115,7 +115,7 @@ def test_a_full_disk_leaves_the_old_model(tmp_path):
 def test_a_signal_midway_leaves_the_old_output(tmp_path):
     old = written(tmp_path / "out", "old")
     with started("tag", "-o", old) as process:
-        process.stdin.write(LINE * 200)
+        process.stdin.write(LINE * 5000)  # more than the output's buffer holds
         process.stdin.flush()
         while not any(path.stat().st_size > 3 for path in tmp_path.glob(".out*") if path.exists()):
             assert process.poll() is None

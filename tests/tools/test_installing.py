@@ -19,7 +19,17 @@ def test_bash_completes_options(tmp_path):
     assert shell(script, tmp_path) == "--weighting\n"
 
 
+def without(module, folder):
+    written(folder / f"{module}.py", f"raise ModuleNotFoundError(name='{module}')")
+    return ENVIRONMENT | {"PYTHONPATH": f"{folder}{os.pathsep}{ROOT / 'lib'}"}
+
+
+def test_missing_gensim_names_the_command_that_builds_it(tmp_path):
+    corpus = written(tmp_path / "corpus.txt", "Ottima posizione.\n")
+    arguments = ("embeddings", "--lines", corpus, "-o", tmp_path / "my.lexicon")
+    assert "make gensim VENV=" in failure("build-lexicon", *arguments, env=without("gensim", tmp_path))
+
+
 def test_a_missing_extra_names_the_command_that_installs_it(tmp_path):
-    written(tmp_path / "distributed.py", "raise ModuleNotFoundError(name='distributed')")
-    environment = ENVIRONMENT | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT / 'lib'}"}
+    environment = without("distributed", tmp_path)
     assert "pip install '.[cluster]'" in failure("tag", "--cluster", "tcp://127.0.0.1:9", env=environment)

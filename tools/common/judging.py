@@ -64,7 +64,7 @@ class Asking:
         int | None, typer.Option(min=1, metavar="N", help="Of an answer. By default 50, and 150 more a label for JSON.")
     ] = None
 
-    def chosen(self, labels: list[str]) -> "Algorithm":
+    def chosen(self, labels: list[str]) -> Algorithm:
         from vaglio.judging.algorithms import ALGORITHMS, Algorithm
 
         preset, order = ALGORITHMS[self.algorithm] if self.algorithm else Algorithm(), comma_separated(self.order)
@@ -99,7 +99,7 @@ class Spending:
         float | None, typer.Option("--tokens-per-minute", "--tpm", min=1, metavar="N", help="Likewise, by estimate.")
     ] = None
 
-    def prices(self, factor: float) -> "Prices | None":
+    def prices(self, factor: float) -> Prices | None:
         from vaglio.judging.limits import Prices
 
         if self.input_price is not None and self.output_price is not None:
@@ -110,7 +110,7 @@ class Spending:
             raise UsageError("the cost needs both prices; give --input-price and --output-price")
         return None
 
-    def limits(self, concurrency: int) -> "Limits":
+    def limits(self, concurrency: int) -> Limits:
         from vaglio.judging.limits import Limits
 
         return Limits(self.max_requests, self.max_cost, self.requests_per_minute, self.tokens_per_minute, concurrency)

@@ -30,7 +30,7 @@ class Tagging:
     tagger: Annotated[Path | None, typer.Option(metavar="FILE", help="A tagger made by train-tagger.")] = None
     text_field: TextField = None
 
-    def tag_options(self) -> "TagOptions":
+    def tag_options(self) -> TagOptions:
         from vaglio.tagging.stage import TagOptions
 
         return TagOptions(self.lang and self.lang.lower(), self.tagger, self.text_field)
@@ -66,14 +66,14 @@ class Featurizing(Tagging):
         ),
     ] = None
 
-    def feature_options(self) -> "FeatureOptions":
+    def feature_options(self) -> FeatureOptions:
         from vaglio.features.stage import FeatureOptions
 
         return FeatureOptions(
             self.tag_options(), tuple(self.lexicon or ()), tuple(self.without or ()), self.source_field, self.encoder
         )
 
-    def continuing(self, shape: "Shape") -> Callable[["Record"], "FeatureStage"]:
+    def continuing(self, shape: Shape) -> Callable[[Record], FeatureStage]:
         from vaglio.features.stage import FeatureStage
 
         return partial(FeatureStage.continuing, shape, self.feature_options())

@@ -79,7 +79,7 @@ def leave_stdout_unused() -> None:
 def run(name: str, app: typer.Typer) -> NoReturn:
     gc.set_threshold(200_000)  # Records make many containers and no cycles, and the default looks every 700.
     bytes(31 << 20)  # Once so large a block has been freed, glibc keeps and reuses the memory of each batch's arrays.
-    atexit.register(gc.freeze)  # Or Python would search the libraries' objects for garbage as it ends.
+    atexit.register(_skip_the_last_collection)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{name}: warning: %(message)s"))
     logging.getLogger("vaglio").addHandler(handler)
@@ -109,6 +109,12 @@ def run(name: str, app: typer.Typer) -> NoReturn:
         if os.environ.get("VAGLIO_TRACEBACK"):
             raise
         _fail(f"{name}: unexpected {error!r}; please report it, with the output under VAGLIO_TRACEBACK=1", 1)
+
+
+def _skip_the_last_collection() -> None:
+    """Python would search the libraries' objects for garbage as it ends."""
+    if "triton" not in sys.modules:  # It comes with PyTorch, and lists on stderr whatever was not collected.
+        gc.freeze()
 
 
 def _stop(number: int, frame: FrameType | None) -> None:

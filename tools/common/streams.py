@@ -59,16 +59,16 @@ class Input:
         return self.files or [Path("-")]
 
     @property
-    def cores(self) -> "Workers":
+    def cores(self) -> Workers:
         from vaglio.workers import Workers, usable_cores
 
         return Workers(self.jobs or usable_cores())
 
-    def workers(self) -> AbstractContextManager["Workers"]:
+    def workers(self) -> AbstractContextManager[Workers]:
         return nullcontext(self.cores)
 
     @contextmanager
-    def bad_lines(self) -> Iterator["Rejects"]:
+    def bad_lines(self) -> Iterator[Rejects]:
         from vaglio import files
         from vaglio.records.rejects import Rejects
 
@@ -83,7 +83,7 @@ class Input:
             )
 
     @contextmanager
-    def records(self, plain_field: str | None = None) -> Iterator["RecordStream"]:
+    def records(self, plain_field: str | None = None) -> Iterator[RecordStream]:
         from vaglio.records.stream import RecordStream
 
         with self.bad_lines() as rejects, self.workers() as workers:
@@ -98,7 +98,7 @@ class HeavyInput(Input):
         str | None, typer.Option(metavar="ADDRESS", help="Do the work on the Dask cluster of this scheduler.")
     ] = None
 
-    def workers(self) -> AbstractContextManager["Workers"]:
+    def workers(self) -> AbstractContextManager[Workers]:
         if self.cluster is None:
             return super().workers()
         from vaglio.cluster import connected
@@ -154,7 +154,7 @@ def write(pieces: Iterable[bytes], output: Path | None = None) -> None:
             raise VaglioError(f"stdout: cannot write: {str(error.strerror).lower()}; check where it goes") from error
 
 
-def save(archive: "Archive", output: Path | None, stem: str) -> Path:
+def save(archive: Archive, output: Path | None, stem: str) -> Path:
     path = output or Path(f"{stem}-{archive.digest[:6]}.{archive.kind}")
     archive.save(path)
     if output is None or sys.stderr.isatty():
@@ -162,7 +162,7 @@ def save(archive: "Archive", output: Path | None, stem: str) -> Path:
     return path
 
 
-def save_and_summarize(archive: "Archive", output: Path | None, stem: str, **extra: object) -> None:
+def save_and_summarize(archive: Archive, output: Path | None, stem: str, **extra: object) -> None:
     from vaglio.describing import describe
     from vaglio.records import jsonl
 

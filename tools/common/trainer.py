@@ -80,8 +80,8 @@ class Training:
 
 
 def train(
-    learner: "Learner",
-    stage_for: Callable[["Record"], "Stage"],
+    learner: Learner,
+    stage_for: Callable[[Record], Stage],
     source: Input,
     training: Training,
     resources: list[Path | None],
@@ -116,7 +116,7 @@ def train(
         streams.write(trained.records())
 
 
-def _show_scores(trained: "Trained") -> None:
+def _show_scores(trained: Trained) -> None:
     """Against the targets, so that under --teacher it shows how well the model follows the teacher."""
     from vaglio.evaluation.outcomes import Outcomes
     from vaglio.evaluation.scoring import ScoreOptions, metric_lines

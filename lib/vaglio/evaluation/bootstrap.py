@@ -26,7 +26,7 @@ def resampled_sums(columns: Sequence[Bools], seed: int) -> Floats:
     unit[np.argsort(fingerprint)] = random.permutation(len(unit)) % units
     pooled = np.column_stack([np.bincount(unit[column], minlength=units) for column in columns]).astype(np.float64)
     times_drawn = (np.bincount(random.integers(units, size=units), minlength=units) for _ in range(RESAMPLES))
-    sums: Floats = np.array([np.ones(units), *times_drawn]) @ pooled
+    sums: Floats = np.array([np.ones(units), *times_drawn], np.float64) @ pooled
     return sums
 
 

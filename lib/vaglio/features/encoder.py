@@ -39,7 +39,7 @@ class Pieces(NamedTuple):
 class Encoder:
     """It is stored as Hugging Face's own files, which later releases of that library will still read."""
 
-    _open: ClassVar[WeakValueDictionary[str, "Encoder"]] = WeakValueDictionary()
+    _open: ClassVar[WeakValueDictionary[str, Encoder]] = WeakValueDictionary()
 
     def __init__(self, archive: Archive, name: str) -> None:
         self.archive = archive
@@ -54,7 +54,7 @@ class Encoder:
         self._last: tuple[TaggedTexts, Array] | None = None
 
     @classmethod
-    def stored(cls, archive: Archive, name: str) -> "Encoder":
+    def stored(cls, archive: Archive, name: str) -> Encoder:
         """The models of an ensemble share an encoder that they have in common, and so its work on a batch."""
         return cls._open.get(archive.digest) or cls._open.setdefault(archive.digest, cls(archive, name))
 

@@ -55,7 +55,7 @@ class Extractor(Protocol):
 
 
 def _extractor(
-    shape: Shape, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool, encoder: "Encoder | None" = None
+    shape: Shape, lexicons: dict[str, Lexicon], without: Collection[str], paired: bool, encoder: Encoder | None = None
 ) -> Extractor:
     if shape == "3d":
         if paired:
@@ -83,7 +83,7 @@ class FeatureStage:
         lexicons: dict[str, Lexicon],
         without: Collection[str],
         source_field: str | None,
-        encoder: "Encoder | None" = None,
+        encoder: Encoder | None = None,
     ) -> None:
         self.shape = shape
         self.tags = tags
@@ -153,7 +153,7 @@ class FeatureStage:
             stage = cls(
                 shape, tags, lexicons, recipe["without"], recipe["source_field"], _pretrained(recipe["encoder"])
             )
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             stage = None
         if stage is None or stage.digest != recipe.get("digest"):
             raise VaglioError("the features were edited, or made by another release; run featurize again")
@@ -219,7 +219,7 @@ class FeatureStage:
         try:
             if all(record[FEATURES_FIELD]["digest"] == self._text_digest(record) for record in records):
                 return self.extractor.decode([record[FEATURES_FIELD]["packed"] for record in records])  # type: ignore[no-any-return]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             pass
         features: Features = self.extractor(self.with_sources(self.tags.tagged(records), records))
         return features.concatenate([features])
@@ -239,7 +239,7 @@ def _recipe_of(record: Record) -> dict[str, Any] | None:
     return None
 
 
-def _pretrained(name: str | None) -> "Encoder | None":
+def _pretrained(name: str | None) -> Encoder | None:
     if name is None:
         return None
     from vaglio.features.encoder import Encoder

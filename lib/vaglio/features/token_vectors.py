@@ -133,9 +133,7 @@ class TokenVectors:
         *(block.name for block in _TOKEN_BLOCKS),
     )
 
-    def __init__(
-        self, lexicons: dict[str, Lexicon], without: Collection[str], encoder: "Encoder | None" = None
-    ) -> None:
+    def __init__(self, lexicons: dict[str, Lexicon], without: Collection[str], encoder: Encoder | None = None) -> None:
         self._encoder = encoder
         self._context = encoder.width // 2 if encoder else 0
         self._lexicons = list(lexicons.values())

@@ -35,7 +35,7 @@ class Windows:
 
 @dataclass(frozen=True)
 class TextWindows:
-    encoder: "Encoder"
+    encoder: Encoder
 
     def __call__(self, tagged: TaggedTexts) -> Windows:
         pieces = self.encoder.pieces(tagged)
@@ -50,7 +50,7 @@ class WindowStage:
     shape: ClassVar[str] = "windows"
     source_field = None
 
-    def __init__(self, tags: TagStage, encoder: "Encoder") -> None:
+    def __init__(self, tags: TagStage, encoder: Encoder) -> None:
         self.tags = TagStage(tags.tagger, tags.text_field, any_language=True)
         self.encoder = encoder
         self.extractor = TextWindows(encoder)

@@ -73,7 +73,7 @@ class Reply:
         """A server that ignores the format may put prose or a code fence around the object."""
         try:
             answer = json.JSONDecoder(strict=False).raw_decode(content, content.index("{"))[0]
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             return None
         named = {name.casefold(): value for name, value in answer.items()}
         verdicts = {}

@@ -49,7 +49,7 @@ class Server:
         self._own = threading.local()
 
     @cached_property
-    def client(self) -> "openai.OpenAI":
+    def client(self) -> openai.OpenAI:
         """It is made on first use, since the import takes a second, which a run from the cache does not need."""
         import openai
 
@@ -77,7 +77,7 @@ class Server:
             raise PassingError(self.redacted(str(error) or type(error).__name__), status) from None
         return completion_in(response.status_code, self.parsed(response.text), body, _retry_after(response.headers))
 
-    def _connection(self) -> "httpx2.Client":
+    def _connection(self) -> httpx2.Client:
         """This thread's: a shared one would look through all its connections, under a lock, for every request.
 
         It has `client`'s headers and skips its other layers, which would take a third of the judge's time.
@@ -95,7 +95,7 @@ class Server:
         return self._own.connection  # type: ignore[no-any-return]
 
     @cached_property
-    def _certificates(self) -> "ssl.SSLContext":
+    def _certificates(self) -> ssl.SSLContext:
         import httpx2
 
         return httpx2.create_ssl_context()

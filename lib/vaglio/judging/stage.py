@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from multiprocessing.pool import ThreadPool
 from operator import itemgetter
 
 import numpy as np
@@ -18,6 +17,7 @@ from vaglio.records.jsonl import Record
 from vaglio.records.labels import Label, LabelSet
 from vaglio.records.predictions import NO_ANSWER, Answers, bare
 from vaglio.records.voting import VotingRule, combine
+from vaglio.threads import Threads
 
 _RECORDS_A_THREAD = 16
 """How far the others may run ahead of one slow record."""
@@ -48,7 +48,7 @@ class JudgeStage:
 
     def concurrently(self, records: Iterable[tuple[Record, bool]], ask: Ask, threads: int) -> Iterator[Record]:
         """The judged records in their order. Each comes with whether more input is waiting."""
-        with ThreadPool(threads) as pool:
+        with Threads(threads) as pool:
 
             def start(item: tuple[Record, bool]) -> partial[Record]:
                 record = item[0]

@@ -51,7 +51,7 @@ class Calibration:
     @classmethod
     def fit(
         cls, labels: LabelSet, scores: Floats, targets: Floats, *, loose: bool = False, jointly: bool = False
-    ) -> "Calibration":
+    ) -> Calibration:
         """`scores` must come from records that the learner was not trained on. `loose` is for raw margins.
 
         Unless it is fitted `jointly`, each label's probability depends on its own scores alone.

@@ -1,5 +1,6 @@
 """The paper's word embedding lexicons: word2vec's CBOW over (word, part of speech) pairs."""
 
+import sys
 import tempfile
 from dataclasses import asdict, dataclass
 from itertools import pairwise
@@ -9,7 +10,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from vaglio.errors import VaglioError
+from vaglio.errors import VaglioError, installed_by
 from vaglio.lexicons.lexicon import Entry, VectorLexicon
 from vaglio.progress import Progress, unreported
 from vaglio.records.conditions import Condition
@@ -54,6 +55,8 @@ def train_embeddings(
 ) -> VectorLexicon:
     """The tagged corpus goes to a temporary file, so memory holds only the vocabulary."""
     conditions = list(map(Condition.parse, options.where))
+    with installed_by(f"make gensim VENV={sys.prefix}"):
+        import gensim  # noqa: F401 (a user hears that it is missing before the corpus is tagged)
 
     def check(record: Record) -> None:
         if all(matches(record) for matches in conditions):

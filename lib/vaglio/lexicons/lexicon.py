@@ -68,7 +68,7 @@ class Lexicon:
         return len(self._table)
 
     def entries(self) -> list[Entry]:
-        return list(map(Entry, *(unpack_strings(self.archive.arrays[name]) for name in ("words", "pos"))))
+        return list(map(Entry, *(unpack_strings(self.archive.arrays[name]) for name in ("words", "pos")), strict=True))
 
     def find(self, words: Sequence[Word]) -> Ints:
         return find_in_each([self], words)[:, 0]

@@ -94,11 +94,11 @@ def _decide_block(stage: VoteStage, block: list[tuple[list[bytes], Places]]) -> 
 class _Spool(NamedTuple):
     identities: Identities
     file: IO[bytes]
-    bounds: "array[int]"
-    lines: "array[int]"
+    bounds: array[int]
+    lines: array[int]
 
     @classmethod
-    def of(cls, stream: RecordStream, file: IO[bytes]) -> "_Spool":
+    def of(cls, stream: RecordStream, file: IO[bytes]) -> _Spool:
         spool = cls(Identities(stream.name), file, array("q", [0]), array("q"))
         for encoded, ids, wordings, lines in stream.map(_spool_batch, _check_vote):
             file.writelines(encoded)

@@ -30,7 +30,7 @@ class Chunk:
         # Only a line feed ends a line: U+2028 and U+0085 may stand unescaped in a JSON string.
         return enumerate(self.data.split(b"\n"), self.first_line)
 
-    def cut_small(self) -> Iterator["Chunk"]:
+    def cut_small(self) -> Iterator[Chunk]:
         """For slow work, so that a few hundred texts already keep several workers busy."""
         start, line = 0, self.first_line
         while (end := self.data.find(b"\n", start + _SMALL_CHUNK_BYTES)) >= 0:

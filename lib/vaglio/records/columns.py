@@ -224,7 +224,7 @@ def _numbers(columns: Columns, labels: LabelSet) -> Floats:
             else:
                 numbers[:, span.start] = np.array(column, np.float64)
             wrong = np.flatnonzero((np.abs(numbers[:, span] - 0.5) > 0.5).any(axis=1)).tolist()
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             wrong = [columns.first(label.name, lambda value, label=label: not _holds_numbers(value, label))]  # type: ignore[misc]
         if wrong:
             expected = "an object with a number for each class" if label.classes else "a number"

@@ -30,7 +30,7 @@ class Identities:
     ids: list[str | None] = field(default_factory=list)
     wordings: list[int | None] = field(default_factory=list)
 
-    def rows_in(self, other: "Identities") -> Ints:
+    def rows_in(self, other: Identities) -> Ints:
         """For each record here, its row in `other`. Every record of either must have its partner."""
         if self.ids != other.ids and None not in self.ids and None not in other.ids:
             own, others = self._rows(), other._rows()

@@ -44,7 +44,7 @@ class LabelSet:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def including(self, names: Iterable[str]) -> "LabelSet":
+    def including(self, names: Iterable[str]) -> LabelSet:
         """With a binary label for each name that is not here yet, in the order of the names."""
         labels = {name: Label(name) for name in names} | {label.name: label for label in self}
         return LabelSet(tuple(labels[name] for name in sorted(labels)))

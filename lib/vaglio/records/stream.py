@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from vaglio import files
 from vaglio.errors import BadRecordError, UpstreamError
@@ -16,7 +16,6 @@ from vaglio.records.jsonl import Record
 from vaglio.records.rejects import BadLine, Rejects
 from vaglio.workers import ONE_CORE, Workers
 
-Result = TypeVar("Result")
 Check = Callable[[Record], object]
 """Raises `BadRecordError` for a record that the command cannot use."""
 
@@ -69,7 +68,7 @@ class RecordStream:
         self._chunks = chain(seen, self._chunks)
         return found[0] if found else {}
 
-    def map(self, work: Callable[[Batch], Result], check: Check, *, slow: bool = False) -> Iterator[Result]:
+    def map[Result](self, work: Callable[[Batch], Result], check: Check, *, slow: bool = False) -> Iterator[Result]:
         """`work` on each batch of the records that pass `check`, in order. It may run in other processes."""
         task = partial(_process, self._decode, check, self._rejects.strict, work)
         chunks = chain.from_iterable(map(Chunk.cut_small, self._chunks)) if slow else self._chunks
@@ -92,7 +91,7 @@ class RecordStream:
 _Decode = Callable[[bytes], Record | None]
 
 
-def _process(
+def _process[Result](
     decode: _Decode, check: Check, strict: bool, work: Callable[[Batch], Result], chunk: Chunk
 ) -> tuple[int, list[Result], list[BadLine], UpstreamError | None]:
     batch, bad_lines, failure = _parse(chunk, decode, check, strict)

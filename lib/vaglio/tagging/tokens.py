@@ -27,7 +27,7 @@ class Word(NamedTuple):
 class Sources(NamedTuple):
     """What some texts are about, such as the articles of summaries."""
 
-    tagged: "TaggedTexts"
+    tagged: TaggedTexts
     of_text: Ints  # [texts] into the sources
 
 
@@ -41,7 +41,7 @@ class TaggedTexts:
     start: Ints  # [tokens] code points into the text
     sent: Ints  # [tokens] the sentence, counted within the text
     bounds: Ints  # [texts + 1] into the tokens
-    sources: "Sources | None" = None
+    sources: Sources | None = None
 
     @classmethod
     def from_columns(cls, texts: Sequence[dict[str, Any]], vocabulary: Vocabulary[Word] | None = None) -> Self:
@@ -108,5 +108,5 @@ def is_well_formed(tokens: dict[str, Any]) -> bool:
         return len({len(tokens[name]) for name in _WORD_COLUMNS + _NUMBER_COLUMNS}) == 1 and all(
             isinstance(sum(tokens[name]), int) for name in _NUMBER_COLUMNS
         )
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return False

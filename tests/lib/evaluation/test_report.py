@@ -18,4 +18,6 @@ def test_every_point_of_the_curve_is_scikit_learns():
 
 def test_calibration_bins_are_scikit_learns():
     stated, observed, _ = zip(*calibration_bins(PROB, TRUTH), strict=True)
-    assert np.array([observed, stated]) == pytest.approx(np.array(calibration_curve(TRUTH, PROB, n_bins=10)))
+    assert np.array([observed, stated]) == pytest.approx(
+        np.array(calibration_curve(TRUTH, PROB, n_bins=10, strategy="uniform"))
+    )

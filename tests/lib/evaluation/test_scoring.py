@@ -35,7 +35,7 @@ def test_binary_labels_agree_with_scikit_learn(scores, seed):
     generator = np.random.default_rng(seed)
     gold, pred = (generator.random((2, generator.integers(1, 60), 3)) < [0.5, 0.2, 0.02]).astype(int)
     found = scores(paired(gold, pred, "abc"))
-    per_label = metrics.precision_recall_fscore_support(gold, pred, zero_division=0)
+    per_label = metrics.precision_recall_fscore_support(gold, pred, average=None, zero_division=0)
     expected = {
         f"{m} {x}": v
         for m, row in zip(("precision", "recall", "f1"), per_label, strict=False)

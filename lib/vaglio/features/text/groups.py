@@ -43,7 +43,7 @@ class Texts:
     facts: Columns  # [words] each, from `words.facts_of`
     lexicons: dict[str, tuple[Lexicon, Ints]]
     """Each lexicon, with each word's row in it."""
-    sources: "Texts | None" = None
+    sources: Texts | None = None
     encoder: Callable[[TaggedTexts], Array] | None = None
 
     def __len__(self) -> int:

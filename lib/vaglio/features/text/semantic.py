@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ _NEGATIVE, _NEUTRAL, _POSITIVE, _ABSENT = range(4)
 _SECTIONS = ("start", "middle", "end")
 _MODIFIER_REACH = 2
 _COMBINED = {"nouns": "NOUN", "adjectives": "ADJ", "verbs": "VERB"}
-
-Typed = TypeVar("Typed", bound=Lexicon)
 
 
 def emoticons_presence(texts: Texts) -> Found:
@@ -102,7 +99,7 @@ def _pooled(functions: list[np.ufunc], texts: Texts, vectors: Floats, chosen: Bo
     return pooled, np.diff(bounds).clip(min=1).astype(np.float32)[:, None]
 
 
-def _lexicons(texts: Texts, wanted: type[Typed]) -> Iterator[tuple[str, Typed, Ints]]:
+def _lexicons[Typed: Lexicon](texts: Texts, wanted: type[Typed]) -> Iterator[tuple[str, Typed, Ints]]:
     return ((name, lexicon, rows) for name, (lexicon, rows) in texts.lexicons.items() if isinstance(lexicon, wanted))
 
 

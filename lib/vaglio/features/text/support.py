@@ -63,7 +63,7 @@ def unsupported_names(pair: Pair) -> Measures:
     first = len(pair.summary.sentences[0]) if tokens else 0
     joined = [(a.stem, b.stem) for a, b in pairwise(tokens) if a.kind == b.kind == "name"]
     return _lacking(pair, "name") | {
-        "full names": sum(map(min, is_new, is_new[1:])),
+        "full names": sum(map(min, is_new, is_new[1:], strict=False)),
         "in first sentence": sum(is_new[:first]),
         "repeated": sum(is_new) - len({token.stem for token, new in zip(tokens, is_new, strict=True) if new}),
         "recombined": _mean(run not in pair.source.bigrams for run in joined),

@@ -55,7 +55,7 @@ class Packed:
     """The columns, [items, width], in one piece or in one for each direction."""
     packing: Packing
 
-    def __matmul__(self, kernel: Floats) -> "Packed":
+    def __matmul__(self, kernel: Floats) -> Packed:
         forward, backward = self.halves
         product = forward @ kernel[..., : forward.shape[1], :]
         product += backward @ kernel[..., forward.shape[1] :, :]

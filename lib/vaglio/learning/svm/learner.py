@@ -53,7 +53,7 @@ class Svm:
     beyond_the_paper: bool = True
     """Whether to use nested labels, and the groups of features that are not the paper's."""
 
-    def as_in_the_paper(self) -> "Svm":
+    def as_in_the_paper(self) -> Svm:
         return replace(self, weighting=self.weighting or "binary", balance=self.balance or 0.0, beyond_the_paper=False)
 
     def settings(self) -> Meta:

@@ -40,7 +40,7 @@ class SvmScorer:
             scores = presences.matrix(len(self._presences)).tocsc() @ self._presences
         scores += self._space.numbers(features.numbers) @ self._numbers + self._bias
         by_member = scores.reshape(len(features), *self._shape).swapaxes(0, 1)
-        return np.stack(list(map(nesting.multiplied, by_member, self._outers)))
+        return np.stack(list(map(nesting.multiplied, by_member, self._outers, strict=True)))
 
     def contributions(self, tagged: TaggedTexts) -> Iterator[tuple[Callable[[int], str], Floats]]:
         """For each text, how to name its features, and [features, labels.width] what each adds to the mean score.

@@ -82,7 +82,7 @@ class Space:
         weights, scale = weights.astype(np.float32), scale.astype(np.float32)
         return cls(ids.astype(np.uint32), weights, np.array(lengths), is_scalar, centre, scale)
 
-    def presences(self, features: TextRows) -> "Presences":
+    def presences(self, features: TextRows) -> Presences:
         columns = self._columns.take(features.ids)
         known = np.flatnonzero(columns != 0)
         columns, bounds = columns.take(known) - 1, np.searchsorted(known, features.bounds)
