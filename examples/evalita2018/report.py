@@ -33,7 +33,7 @@ def main() -> None:
             print(f"### {table['title']}\n\n| Published / ours | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
             for row, figures in table["rows"].items():
                 ours = (measured(Path(sys.argv[1]), table, row, column) for column in columns)
-                print(f"| {row} | {' | '.join(map(cell, figures, ours, strict=False))} |")
+                print(f"| {row} | {' | '.join(map(cell, figures, ours, strict=True))} |")
             print()
 
 
