@@ -1,4 +1,5 @@
 import json
+import signal
 from dataclasses import dataclass
 from itertools import count
 
@@ -17,6 +18,8 @@ from vaglio.records.stream import RecordStream
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.settings.load_profile("seeded")
+# A job in a script's background ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
