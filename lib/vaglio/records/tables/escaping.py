@@ -3,7 +3,7 @@
 import regex
 
 # What a spreadsheet would run as a formula, and the numbers that it would round.
-_UNSAFE = regex.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r]|[0-9]{16,}$)").match
+_UNSAFE = regex.compile(r"'*(?:\s*[=+\-@＝＋－＠\t\r]|[0-9]{16,}$)").match
 
 
 def escaped(text: str) -> str:

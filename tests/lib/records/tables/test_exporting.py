@@ -3,7 +3,7 @@ import io
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from vaglio.errors import VaglioError
@@ -53,6 +53,7 @@ def test_csv_for_a_program(as_csv):
 
 
 @given(st.text("'=+-@ \t1a", max_size=20))
+@example(" \t")
 def test_escaping_is_safe_and_can_be_undone(text):
     assert not escaped(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t"))
     assert unescaped(escaped(text)) == text
