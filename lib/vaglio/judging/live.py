@@ -86,6 +86,7 @@ class LiveAnswers:
         reserved, used, counts = self._dialect.most_tokens(question), (0, 0), True
         with ExitStack() as slot:
             slot.enter_context(self._slots)
+            self._server.connection()  # The first takes a second, which must not come out of the gap between turns.
             self._pace.wait(sum(reserved))
             self._budget.reserve(reserved, wait=True)
             sending = slot.pop_all()

@@ -63,7 +63,7 @@ class Server:
 
     def complete(self, body: Body) -> Body:
         """One try. Raises what `meaning_of` makes of a failure."""
-        connection = self._connection()
+        connection = self.connection()
         import httpx2
 
         try:
@@ -77,7 +77,7 @@ class Server:
             raise PassingError(self.redacted(str(error) or type(error).__name__), status) from None
         return completion_in(response.status_code, self.parsed(response.text), body, _retry_after(response.headers))
 
-    def _connection(self) -> httpx2.Client:
+    def connection(self) -> httpx2.Client:
         """This thread's: a shared one would look through all its connections, under a lock, for every request.
 
         It has `client`'s headers and skips its other layers, which would take a third of the judge's time.

@@ -125,8 +125,7 @@ def test_the_pace(judge, server, first, options):
         return first if first and len(times) == 1 else always_yes(request)
 
     server.script = script
-    # Enough turns that some are left when the first request is slow to leave, as on a busy machine.
-    judge(MANY[:6], "--concurrency", 1 if first else 3, *options)
+    judge(MANY[:3], "--concurrency", 1 if first else 3, *options)
     assert times[-1] - times[0] > 0.9
 
 
