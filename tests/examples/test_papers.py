@@ -10,6 +10,7 @@ from llm_server import LABELS, LlmServer, by_name
 from support import DATA, ENVIRONMENT, ROOT, USERS_PATH, keywords, needs_data, planted, written
 
 RECORDS = [(record["text"], record["labels"]["wifi"]) for record in planted(60, keywords)]
+TWO_FOLDS = "FOR_THE_REST=--lexicon bundled --folds 2"
 
 
 def make(paper, folder, *arguments, status=0):
@@ -52,7 +53,7 @@ def test_every_table_has_rules_for_all_its_cells(tmp_path):
 def test_haspeede(tmp_path):
     put_haspeede(tmp_path)
     cells = [tmp_path / "work" / "haspeede" / name for name in ("dev/svm.C_TW.score", "test/1l-mtl.FB.score")]
-    make("evalita2018", tmp_path, "-j2", *cells)
+    make("evalita2018", tmp_path, "-j2", TWO_FOLDS, *cells)
     assert all(overall(cell, "haspeede") > 0.8 for cell in cells)
     make("evalita2018", tmp_path, "--question", *cells)
 
@@ -66,7 +67,7 @@ def test_gxg_across_genres_with_a_head_for_each(tmp_path):
         put(tmp_path / f"data/gxg/Training/GxG_{genre}.txt", documents(genre, known=True))
     put(tmp_path / "data/gxg/Test/GxG_Children.txt", documents("Children", known=False))
     put(tmp_path / "data/gxg/Gold/test_CH.gold", "".join(f"9\t{'MF'[label]}\n" for _, label in RECORDS))
-    make("evalita2018", tmp_path, cell := tmp_path / "work/gxg/test/cross/mtl.CH.score")
+    make("evalita2018", tmp_path, TWO_FOLDS, cell := tmp_path / "work/gxg/test/cross/mtl.CH.score")
     assert overall(cell, "gxg") > 0.8
 
 

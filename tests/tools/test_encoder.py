@@ -43,7 +43,7 @@ def test_a_long_text_is_not_cut_and_neighbours_make_no_difference(vectors_of):
     np.testing.assert_allclose(both[-2:], vectors_of("wifi mare"), atol=2e-3)
 
 
-@pytest.mark.parametrize(("trainer", "shape"), [("train-svm", "--2d"), ("train-bilstm", "--3d")])
+@pytest.mark.parametrize(("trainer", "shape"), [("train-svm", "--2d"), ("train-bilstm --epochs 10", "--3d")])
 def test_a_model_learns_from_the_encoder_alone_and_carries_it(tiny_encoder, trainer, shape, tmp_path):
     def make(generator, filler):
         wifi = generator.randint(0, 1)
@@ -51,7 +51,7 @@ def test_a_model_learns_from_the_encoder_alone_and_carries_it(tiny_encoder, trai
 
     own = shutil.copytree(tiny_encoder, tmp_path / "own")
     featurized = run("featurize", shape, "--encoder", own, "--without", BLIND[shape], stdin=planted(200, make))
-    trained = run(trainer, "--folds", 2, "-o", tmp_path / "m", stdin=featurized.stdout)
+    trained = run(*trainer.split(), "--folds", 2, "-o", tmp_path / "m", stdin=featurized.stdout)
     shutil.rmtree(own)
     predicted = run("predict", tmp_path / "m", stdin=planted(50, make, seed=1) + texts(""))
     assert accuracy(predicted.records[:-1], "wifi") > 0.95
